@@ -1,0 +1,1 @@
+"""The numerical core. It knows nothing of files, Snakemake or plots."""

@@ -1,0 +1,199 @@
+"""Paths that filter one factorisation: every criterion over them is a matrix product."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from regbench.core.arrays import Array, Diagonal, Matrix, column_squares, same
+from regbench.core.modes import Modes
+from regbench.core.path import MARGIN, Path
+from regbench.core.space import Truth
+from regbench.errors import InputError
+
+# The search reaches this far past the spectrum, in log λ: the bias is at rounding level at the
+# low end, and a millionth of the top mode passes at the high end.
+REACH_BELOW, REACH_ABOVE = 32.0, 14.0
+# Filters are held above exp(−100), so that their cubes do not underflow.
+LOG_LIMIT = 100.0
+
+
+@dataclass(eq=False)
+class FilterPath(Path):
+    modes: Modes
+
+    @abstractmethod
+    def filters(self, positions: Array) -> tuple[Array, Array]:
+        """f and g = 1 − f, each (positions × modes)."""
+
+    @property
+    def width(self) -> int:
+        return self.modes.beta.shape[1]
+
+    @property
+    def energy(self) -> Array:
+        return self.modes.beta**2
+
+    @property
+    def naive(self) -> Array:
+        """The unregularised coefficients."""
+        return self.modes.beta / self.modes.gains[:, None]
+
+    def trace_filters(self, grid: Array) -> tuple[Array, Array, Array]:
+        """f, g and multiplicities w such that Σ w·h(f, g) is the trace of h."""
+        return *self.filters(grid), np.ones(len(self.modes.gains))
+
+    def solutions(self, positions: Array) -> Array:
+        passed, _ = self.filters(positions)
+        solutions = self.modes.vectors @ (passed.T * self.naive)
+        return solutions if self.modes.offset is None else solutions + self.modes.offset
+
+    def residuals(self, grid: Array) -> Array:
+        _, damped = self.filters(grid)
+        residuals = damped**2 @ self.energy
+        residuals += self.modes.leftover
+        return residuals
+
+    def residuals_at(self, positions: Array) -> Array:
+        _, damped = self.filters(positions)
+        return column_squares(damped.T * self.modes.beta) + self.modes.leftover
+
+    def drift_weights(self, grid: Array) -> Array | None:
+        """How much of the drift each candidate holds."""
+        return None
+
+    def distances(self, grid: Array, matrix: Matrix, target: Array) -> Array:
+        modes, naive = self.modes, self.naive
+        if not isinstance(modes.vectors, np.ndarray):
+            return super().distances(grid, matrix, target)
+        images = matrix @ modes.vectors
+        if modes.offset is not None:
+            target = target - matrix @ modes.offset
+        weights = self.drift_weights(grid)
+        drift = None if weights is None else matrix @ modes.drift
+        outside = np.zeros(1)
+        if drift is None and len(images) > 1.5 * images.shape[1]:
+            basis, images = np.linalg.qr(images)
+            inside = basis.T @ target
+            outside, target = column_squares(target - basis @ inside), inside
+        distances = np.empty((len(grid), self.width))
+        filters, _ = self.filters(grid)
+        if self.width < len(grid) // 8 and drift is None:
+            targets = np.broadcast_to(target, (len(images), self.width))
+            for column in range(self.width):
+                misfit = (images * naive[:, column]) @ filters.T - targets[:, column, None]
+                distances[:, column] = column_squares(misfit)
+            return distances + outside
+        for index, passed in enumerate(filters):
+            misfit = (images * passed) @ naive
+            misfit -= target
+            if weights is not None:
+                misfit += weights[index] * drift
+            distances[index] = column_squares(misfit)
+        return distances + outside
+
+    def errors(self, grid: Array, truth: Truth) -> Array:
+        modes = self.modes
+        if not same(modes.orthonormal_in, truth.root) or self.drift_weights(grid) is not None:
+            return super().errors(grid, truth)
+        whitened = truth.root @ truth.coefficients
+        true = modes.vectors.T @ (truth.root.T @ whitened)
+        unreachable = np.sum((whitened - truth.root @ (modes.vectors @ true)) ** 2)
+        # f·noise − g·truth, squared: expanding (f·naive − truth)² cancels at small noise.
+        noise = self.naive - true[:, None]
+        passed, damped = self.filters(grid)
+        bias = damped**2 @ true**2 + unreachable
+        return passed**2 @ noise**2 - 2 * (passed * damped * true) @ noise + bias[:, None]
+
+    def variances(self, grid: Array, root: Matrix) -> Array:
+        """E‖root·(c − E c)‖² under white noise of unit variance."""
+        modes = self.modes
+        if isinstance(modes.vectors, Diagonal):
+            norms = (root @ modes.vectors.entries) ** 2
+        else:
+            norms = column_squares(root @ modes.vectors)
+        fixed = 0.0 if modes.offset_gain is None else np.sum((root @ modes.offset_gain) ** 2)
+        passed, _ = self.filters(grid)
+        return (passed / modes.gains) ** 2 @ norms + fixed
+
+
+@dataclass(eq=False)
+class TikhonovPath(FilterPath):
+    """f = e^power/(e^power + λ) at position log λ. `confined` drops the drift out of the FSOI."""
+
+    power: float = 1.0
+    confined: bool = True
+
+    discrete = False
+
+    @cached_property
+    def knees(self) -> Array:
+        """log e^power: the position at which each mode is half passed."""
+        return 2 * self.power * np.log(self.modes.gains)
+
+    def grid(self, step: float, within_spectrum: bool = False) -> Array:
+        low, high = (self.knees.min(), self.knees.max()) if len(self.knees) else (0.0, 0.0)
+        if not within_spectrum:
+            low, high = low - REACH_BELOW, high + REACH_ABOVE
+        # From the top down in whole steps: the lowest mode is rounding, and must not move the grid.
+        steps = max(2, int(np.ceil((high - low) / step - 1e-6)))
+        if within_spectrum and high - low > 2 * step:
+            step = (high - low) / steps
+        return high + step * np.arange(-steps - MARGIN, MARGIN + 1)
+
+    def filters(self, positions: Array) -> tuple[Array, Array]:
+        passed, damped = tikhonov_filters(positions, self.knees)
+        if (unregularised := np.isneginf(positions)).any():
+            damped[unregularised] = 0
+        return passed, damped
+
+    def lam(self, positions: Array) -> Array:
+        with np.errstate(over="ignore"):
+            return np.exp(positions)
+
+    def position(self, lam: float) -> float:
+        return float(np.log(lam)) if lam > 0 else -np.inf
+
+    def drift_weights(self, grid: Array) -> Array | None:
+        if self.confined or self.modes.drift is None:
+            return None
+        return np.where(np.isfinite(grid), np.exp(-grid), 0)
+
+    def solutions(self, positions: Array) -> Array:
+        solutions = super().solutions(positions)
+        weights = self.drift_weights(positions)
+        return solutions if weights is None else solutions + weights * self.modes.drift
+
+
+def tikhonov_filters(positions: Array, knees: Array) -> tuple[Array, Array]:
+    ratio = positions[:, None] - knees
+    np.exp(np.clip(ratio, -LOG_LIMIT, LOG_LIMIT, out=ratio), out=ratio)
+    passed = 1 / (1 + ratio)
+    ratio *= passed
+    return passed, ratio
+
+
+@dataclass(eq=False)
+class TruncatedPath(FilterPath):
+    """f = 1 on the first k modes and 0 after, at position k."""
+
+    def grid(self, step: float, within_spectrum: bool = False) -> Array:
+        return counts(len(self.modes.gains), every_up_to=1000, growth=1.005)
+
+    def filters(self, positions: Array) -> tuple[Array, Array]:
+        passed = (np.arange(len(self.modes.gains)) < positions[:, None]).astype(float)
+        return passed, 1 - passed
+
+    def position(self, lam: float) -> float:
+        if lam != int(lam):
+            raise InputError(f"lam: a rank or dimension is a whole number, not {lam:g}")
+        # As everywhere, 0 stands for no regularization.
+        return float(min(lam or np.inf, len(self.modes.gains)))
+
+
+def counts(largest: int, every_up_to: int, growth: float) -> Array:
+    """largest … 1: every count up to a point, and geometric steps above it."""
+    steps = int(np.log(max(largest / every_up_to, 1)) / np.log(growth)) + 2
+    sparse = np.geomspace(min(every_up_to, largest), largest, steps).round()
+    return np.unique(np.r_[1 : min(every_up_to, largest) + 1, sparse])[::-1].astype(float)

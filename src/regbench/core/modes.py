@@ -1,0 +1,151 @@
+"""One SVD per operator and norm, and the data's coefficients in it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regbench.core.arrays import EPS, Array, Diagonal, Matrix, column_squares
+from regbench.core.compression import Compression, compression_of
+from regbench.core.problem import Design, Problem
+
+
+@dataclass(eq=False)
+class Modes:
+    """A problem made diagonal: the estimate with filter f is offset + vectors·(f·beta/gains).
+
+    gains: √e, falling.
+    leftover: r₀, the squared residual that no filter changes.
+    rows: the number of rows, less those spent on the unpenalised offset.
+    drift: the part of the estimate that grows like 1/λ, where b̄ leaves the range of Ā.
+    offset_gain: maps unit white noise to the noise in the offset.
+    orthonormal_in: R, if R·vectors is known to have orthonormal columns.
+    noiseless: the same for the clean data, where those are known.
+    """
+
+    vectors: Matrix
+    gains: Array
+    beta: Array
+    leftover: Array
+    rows: int
+    offset: Array | None = None
+    drift: Array | None = None
+    offset_gain: Array | None = None
+    orthonormal_in: Matrix | None = None
+    noiseless: "Modes | None" = None
+
+    def take(self, columns: Array) -> "Modes":
+        """The same modes for some of the right-hand sides."""
+        parts = {name: getattr(self, name) for name in ("beta", "leftover", "offset", "drift")}
+        return replace(self, **{k: v[..., columns] for k, v in parts.items() if v is not None})
+
+
+@dataclass(eq=False)
+class Factor:
+    """The SVD of D·L for the penalty ‖z‖², c = L·z + N·a, with the span of N unpenalised."""
+
+    compression: Compression | None
+    left: Matrix
+    gains: Array
+    right: Matrix
+    root: Matrix
+    vectors: Matrix
+    free_left: Array | None = None
+    free_vectors: Array | None = None
+    orthonormal_in: Matrix | None = None
+
+    def modes(self, problem: Problem) -> Modes:
+        modes = self._project(problem, problem.data, problem.stray)
+        if problem.clean is not None:
+            stray = None if problem.stray is None else problem.stray[:, :1]
+            modes.noiseless = self._project(problem, problem.clean[:, None], stray)
+        return modes
+
+    def _project(self, problem: Problem, data: Array, stray: Array | None) -> Modes:
+        rows = problem.design.rows
+        if self.compression is None:
+            leftover = np.zeros(data.shape[1])
+        else:
+            data, leftover = _compressed(problem, self.compression, data)
+        offset = drift = None
+        if self.free_left is not None and self.free_vectors is not None:
+            free = self.free_left.T @ data
+            data = data - self.free_left @ free
+            rows -= len(free)
+            offset = self.free_vectors @ free
+            if stray is not None:
+                offset += self.free_vectors @ (self.free_vectors.T @ stray)
+        beta = self.left.T @ data
+        if len(beta) + problem.design.rows - rows < len(data):
+            leftover = leftover + column_squares(data - self.left @ beta)
+        if stray is not None:
+            whitened = self.root.T @ stray
+            inside = self.right.T @ whitened
+            beta = beta + inside / self.gains[:, None]
+            drift = self.root @ (whitened - self.right @ inside)
+        return Modes(
+            self.vectors, self.gains, beta, leftover, rows, offset, drift,
+            self.free_vectors, self.orthonormal_in,
+        )  # fmt: skip
+
+
+def _compressed(problem: Problem, compression: Compression, data: Array) -> tuple[Array, Array]:
+    """Qᵀy, remembered for the latest data, which many priors may ask for in turn."""
+    if data is not problem.data:
+        return compression.apply(data)
+    latest: list = problem.design.once("latest data", list)
+    if not latest or latest[0] is not data:
+        latest[:] = data, compression.apply(data)
+    return latest[1]
+
+
+def factorise(design: Design, root: Matrix, free: Array | None = None) -> Factor:
+    """Factor for the prior covariance root·rootᵀ, with the columns of `free` unpenalised."""
+    if isinstance(design.operator, Diagonal) and isinstance(root, Diagonal):
+        # The spectrum is exact, so there is no cut at rounding level.
+        identity = Diagonal(np.ones(len(root.entries)))
+        return Factor(None, identity, design.operator.entries * root.entries, identity, root, root)
+
+    compression = compression_of(design)
+    cut = max(design.operator.shape) * EPS
+    matrix = compression.core @ root
+    free_left = free_vectors = None
+    rounding = 0.0
+    if free is not None:
+        left, gains, right = np.linalg.svd(compression.core @ free, full_matrices=False)
+        seen = gains > cut * np.linalg.norm(compression.core) * np.linalg.norm(free, 2)
+        free_left, free_vectors = left[:, seen], free @ (right[seen].T / gains[seen])
+        overlap = free_left.T @ matrix
+        matrix = matrix - free_left @ overlap
+        root = root - free_vectors @ overlap
+        rounding = 16 * EPS * float(np.linalg.norm(overlap))
+    if not design.space.explored.all() and not isinstance(root, Diagonal):
+        explored = design.space.explored[:, None]
+        root = root * explored
+        free_vectors = None if free_vectors is None else free_vectors * explored
+
+    left, gains, right = np.linalg.svd(matrix, full_matrices=False)
+    rank = int((gains > max(cut * gains[0], rounding)).sum())
+    right = right[:rank].T
+    return Factor(
+        compression, left[:, :rank], gains[:rank], right, root, root @ right,
+        free_left, free_vectors,
+    )  # fmt: skip
+
+
+def euclidean_factor(design: Design) -> Factor:
+    """The factor for B = I."""
+    space = design.space
+    if space.gram.ndim == 1 and (space.gram == 1).all():
+        return weighted_factor(design)
+    return design.once("l2", lambda: factorise(design, Diagonal(space.explored.astype(float))))
+
+
+def weighted_factor(design: Design) -> Factor:
+    """The factor of ĀV = BV·diag(e), VᵀBV = I; its vectors span the identifiable space."""
+
+    def compute() -> Factor:
+        factor = factorise(design, design.space.whitener)
+        factor.orthonormal_in = design.space.root
+        return factor
+
+    return design.once("l2rho", compute)

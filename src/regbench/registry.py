@@ -1,0 +1,130 @@
+"""Names to components. Built-in ones load lazily, the same way as a user's `module:object`."""
+
+import difflib
+import importlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from regbench.errors import InputError
+
+Kind = Literal["family", "regularizer", "selector"]
+Model = TypeVar("Model", bound=BaseModel)
+
+PACKAGES = {"family": "problems", "regularizer": "regularizers", "selector": "selectors"}
+BUILT_IN: dict[Kind, dict[str, str]] = {
+    "family": {
+        "spectral": "spectral:Spectral",
+        "fredholm": "fredholm:Fredholm",
+        "classic": "classic:Classic",
+        "holdout": "holdout:Holdout",
+        "toeplitz": "toeplitz:Toeplitz",
+        "deconvolution": "deconvolution:Deconvolution",
+        "operator": "operator:Operator",
+        "particles": "particles:Particles",
+        "mean_field": "mean_field:MeanField",
+        "random_design": "random_design:RandomDesign",
+        "matrix": "matrix:UserMatrix",
+    },
+    "regularizer": {
+        "adaptive": "adaptive:Adaptive",
+        "l2": "tikhonov:L2",
+        "l2rho": "tikhonov:L2Rho",
+        "dartr": "tikhonov:Dartr",
+        "fractional": "tikhonov:Fractional",
+        "h1": "sobolev:H1",
+        "h2": "sobolev:H2",
+        "tsvd": "tsvd:Tsvd",
+        "projection": "projection:Projection",
+        "idarr": "iterative:Idarr",
+        "lsqr": "iterative:Lsqr",
+    },
+    "selector": {
+        "oracle": "oracle:Oracle",
+        "oracle-mean": "oracle:OracleMean",
+        "lcurve": "lcurve:LCurve",
+        "lcurve-range": "lcurve:LCurveRange",
+        "gcv": "gcv:Gcv",
+        "robust-gcv": "gcv:RobustGcv",
+        "cv": "cv:CrossValidation",
+        "discrepancy": "discrepancy:Discrepancy",
+        "quasi-optimality": "quasi_optimality:QuasiOptimality",
+        "likelihood": "likelihood:Likelihood",
+        "apriori": "apriori:Apriori",
+    },
+}
+
+
+def suggest(word: object, choices: Iterable[str]) -> str:
+    choices = list(choices)
+    if near := difflib.get_close_matches(str(word).lower(), choices, n=1, cutoff=0.5):
+        return f"did you mean '{near[0]}'?"
+    return "choose from " + ", ".join(choices) if choices else "there are none to give"
+
+
+def location(kind: Kind, name: str) -> tuple[str, str]:
+    """The module and the attribute behind a name."""
+    if name in BUILT_IN[kind]:
+        name = f"regbench.{PACKAGES[kind]}.{BUILT_IN[kind][name]}"
+    elif ":" not in name:
+        raise InputError(f"unknown {kind} '{name}'; {suggest(name, BUILT_IN[kind])}")
+    module, _, attribute = name.partition(":")
+    return module, attribute
+
+
+def component_class(kind: Kind, name: str) -> type[Any]:
+    module, attribute = location(kind, name)
+    try:
+        found = getattr(importlib.import_module(module), attribute)
+    except Exception as error:  # a user's module may raise anything as it loads
+        raise InputError(f"cannot load '{name}': {type(error).__name__}: {error}") from error
+    base = getattr(importlib.import_module(f"regbench.{PACKAGES[kind]}.base"), kind.title())
+    if not (isinstance(found, type) and issubclass(found, base)):
+        raise InputError(f"'{name}' is not a subclass of regbench.{kind.title()}")
+    return found
+
+
+def build(kind: Kind, spec: Any, key: str, folder: Path | None = None) -> Any:
+    """A component from its name, or from a mapping of its name and parameters."""
+    if isinstance(spec, BaseModel):
+        return spec
+    name_key = "family" if kind == "family" else "name"
+    parameters = dict(spec) if isinstance(spec, Mapping) else {name_key: spec}
+    name = parameters.pop(name_key, None)
+    if not isinstance(name, str):
+        raise InputError(f"{key}: needs a {name_key}, one of {', '.join(BUILT_IN[kind])}")
+    try:
+        found = component_class(kind, name)
+    except InputError as error:
+        raise InputError(f"{key}{'.family' * (kind == 'family')}: {error}") from error
+    return validated(found, parameters, key, folder)
+
+
+def validated(model: type[Model], values: Any, key: str = "", folder: Path | None = None) -> Model:
+    """`values` as a model; the first fault is raised in words, under its dotted key."""
+    try:
+        return model.model_validate(values, context={"folder": folder or Path()})
+    except ValidationError as failure:
+        # A misspelt key also leaves the right one missing; the misspelling is the cause.
+        error = min(failure.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    where = ".".join(str(part) for part in (key, *error["loc"]) if part != "")
+    given = error["input"]
+    if error["type"] == "extra_forbidden":
+        owner: Any = model
+        for part in error["loc"][:-1]:
+            owner = getattr(getattr(owner, "model_fields", {}).get(part), "annotation", None)
+        cause = "unknown key"
+        if fields := getattr(owner, "model_fields", None):
+            cause += f"; {suggest(error['loc'][-1], fields)}"
+    elif error["type"] == "missing":
+        cause = "is required"
+    elif error["type"] == "literal_error":
+        options = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+        cause = f"unknown value {given!r}; {suggest(given, options)}"
+    elif error["type"] == "value_error":
+        cause = str(error["ctx"]["error"])
+    else:
+        cause = f"{error['msg'].removeprefix('Input ').lower()}, not {given!r:.60}"
+    raise InputError(f"{where}: {cause}" if where else cause)

@@ -1,0 +1,1 @@
+"""Regularizers: a problem to its candidates."""

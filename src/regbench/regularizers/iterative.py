@@ -1,0 +1,119 @@
+"""Regularizers that need only products with the operator and its transpose."""
+
+from dataclasses import replace
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field
+from tqdm import tqdm
+
+from regbench.component import Count
+from regbench.core.golub_kahan import Bidiagonalisation, Whitened
+from regbench.core.krylov import HybridPath, IterationPath, nested_modes, ritz_modes
+from regbench.core.path import Path
+from regbench.core.problem import Problem
+from regbench.errors import NotApplicable
+from regbench.regularizers.base import Regularizer
+from regbench.selectors.gcv import Gcv
+
+# How near convergence the Tikhonov solution must be, for a given λ and for a chosen one.
+FIXED_TOLERANCE, SEARCH_TOLERANCE = 1e-8, 1e-2
+# Probes hold about this many numbers in all, which steadies the traces of small problems.
+PROBE_ROWS = 2048
+
+Iterations = Annotated[Count, Field(le=5000)]
+
+
+class Lsqr(Regularizer):
+    """LSQR, stopped early (Paige and Saunders); `lam` reports the iteration.
+
+    With `hybrid`, or with `lam` given, Tikhonov on the projected problem, which tends to l2.
+    """
+
+    hybrid: bool = False
+    iterations: Iterations | None = None
+    max_iterations: Iterations = 400
+
+    data_adaptive: ClassVar[bool] = False
+    default_selector: ClassVar[str] = "robust-gcv"
+
+    @property
+    def damped(self) -> bool:
+        return self.hybrid or self.lam is not None
+
+    @property
+    def fixed_lam(self) -> float | None:
+        return self.lam if self.damped else self.iterations
+
+    def candidates(self, problem: Problem) -> list[Path]:
+        if problem.stray is not None:
+            raise NotApplicable("an iteration on the rows cannot see an error in the normal form")
+        operator = Whitened(problem.design, self.data_adaptive)
+        rows = operator.shape[0]
+        count = 0 if self.fixed_lam is not None else min(max(PROBE_ROWS // rows, 1), 32)
+        signs = np.random.default_rng(0).choice([-1.0, 1.0], (count, rows))
+        probes = [Bidiagonalisation(operator, sign, self._limit) for sign in signs]
+        paths = []
+        for column in range(problem.columns):
+            start = np.ascontiguousarray(problem.data[:, column])
+            path = self._iterate(problem, Bidiagonalisation(operator, start, self._limit), probes)
+            path.columns = np.array([column])
+            paths.append(path)
+        return paths
+
+    def retrain(self, problem: Problem, path: Path) -> list[Path]:
+        raise NotApplicable("each fold would repeat the whole iteration")
+
+    @property
+    def _limit(self) -> int:
+        return self.iterations or self.max_iterations
+
+    def _iterate(
+        self, problem: Problem, run: Bidiagonalisation, probes: list[Bidiagonalisation]
+    ) -> Path:
+        """Extend the run until Tikhonov has converged at the given λ, or at GCV's."""
+        steps = self.iterations or (64 if run.stored else 12)
+        with tqdm(total=run.limit, desc="iterations", delay=3, disable=None, leave=False) as bar:
+            while True:
+                hybrid = self._hybrid(problem, run, probes, steps)
+                if run.exhausted or steps >= run.limit or self._converged(problem, hybrid):
+                    break
+                bar.update(steps - bar.n)
+                steps = int(steps * (2 if run.stored else 1.3))
+        if self.damped or not len(hybrid.modes.gains):
+            hybrid.modes = replace(hybrid.modes, vectors=run.lifted(hybrid.projected))
+            return hybrid
+        nested = nested_modes(run.matrix(steps), run.norm, problem.design.rows)
+        return IterationPath(replace(nested, vectors=run.lifted(nested.vectors)), hybrid)
+
+    def _hybrid(
+        self, problem: Problem, run: Bidiagonalisation, probes: list[Bidiagonalisation], steps: int
+    ) -> HybridPath:
+        rows, matrix = problem.design.rows, run.matrix(steps)
+        modes = ritz_modes(matrix, run.norm, rows)
+        sampled = [ritz_modes(probe.matrix(steps), probe.norm, rows) for probe in probes]
+        return HybridPath(
+            modes,
+            probe_gains=np.concatenate([[], *(probe.gains for probe in sampled)]),
+            multiplicities=np.concatenate(
+                [[], *(p.beta[:, 0] ** 2 / len(probes) for p in sampled)]
+            ),
+            projected=modes.vectors,
+            coupling=0.0 if run.exhausted else matrix[-1, -1] * matrix[-2, -1],
+            tolerance=SEARCH_TOLERANCE if self.lam is None else FIXED_TOLERANCE,
+        )
+
+    def _converged(self, problem: Problem, hybrid: HybridPath) -> bool:
+        if self.lam is not None:
+            positions = np.array([hybrid.position(self.lam)])
+        elif problem.design.normal_form:
+            return False
+        else:
+            positions = Gcv().choose(hybrid, problem, self).positions
+        return not hybrid.cut_short(positions)[0]
+
+
+class Idarr(Lsqr):
+    """Iterative DARTR (Li, Feng and Lu): LSQR in the DARTR norm; its hybrid tends to dartr."""
+
+    data_adaptive: ClassVar[bool] = True

@@ -1,0 +1,26 @@
+"""The truncated singular value decomposition."""
+
+from typing import ClassVar
+
+from regbench.component import Count
+from regbench.core.filters import TruncatedPath
+from regbench.core.modes import euclidean_factor
+from regbench.core.path import Path
+from regbench.core.problem import Problem
+from regbench.regularizers.base import Regularizer
+
+
+class Tsvd(Regularizer):
+    """Least squares on the leading singular vectors; `lam` reports the rank."""
+
+    rank: Count | None = None
+
+    default_selector: ClassVar[str] = "robust-gcv"
+    normal_form_selector: ClassVar[str] = "quasi-optimality"
+
+    @property
+    def fixed_lam(self) -> float | None:
+        return self.rank or self.lam
+
+    def candidates(self, problem: Problem) -> list[Path]:
+        return [TruncatedPath(euclidean_factor(problem.design).modes(problem))]

@@ -1,0 +1,1 @@
+"""Selectors: candidates to one choice for each right-hand side."""

@@ -1,0 +1,54 @@
+"""What a selector is."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from regbench.component import Component
+from regbench.core.arrays import Array
+from regbench.core.filters import FilterPath, TikhonovPath
+from regbench.core.path import Path
+from regbench.core.problem import Problem
+from regbench.core.search import Choice, minimise
+from regbench.errors import NotApplicable
+
+if TYPE_CHECKING:
+    from regbench.regularizers.base import Regularizer
+
+
+class Selector(Component):
+    """Define `criterion`, which is minimised; or `choose`, for a rule that is no minimum."""
+
+    # The scan's spacing in log λ.
+    step: ClassVar[float] = 0.4
+    within_spectrum: ClassVar[bool] = False
+    # Whether the rule reads filter factors, which an iteration lends through its shadow.
+    reads_filters: ClassVar[bool] = True
+
+    def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:
+        """(grid × right-hand sides); lower is better."""
+        raise NotImplementedError
+
+    def choose(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
+        grid = path.grid(self.step, self.within_spectrum)
+        return minimise(grid, self.criterion(path, grid, problem), path.discrete)
+
+    def select(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
+        if path.shadow is None or not self.reads_filters:
+            return self.choose(path, problem, regularizer)
+        return path.matching(self.choose(path.shadow, problem, regularizer))
+
+
+def filter_path(path: Path) -> FilterPath:
+    if not isinstance(path, FilterPath):
+        raise NotApplicable("it needs filter factors, and this regularizer has none")
+    return path
+
+
+def tikhonov_path(path: Path) -> TikhonovPath:
+    if not isinstance(path, TikhonovPath):
+        raise NotApplicable("it needs a quadratic penalty with a continuous λ")
+    return path
+
+
+def require_rows(problem: Problem) -> None:
+    if problem.design.normal_form:
+        raise NotApplicable("it needs the whole residual, which the normal form does not hold")

@@ -1,0 +1,57 @@
+"""k-fold cross-validation over whole independent units."""
+
+from typing import TYPE_CHECKING, Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from regbench.component import Count
+from regbench.core.arrays import Array, dense
+from regbench.core.path import Path
+from regbench.core.problem import Design, Problem, can_factor
+from regbench.core.search import Choice, minimise
+from regbench.errors import NotApplicable
+from regbench.selectors.base import Selector, require_rows
+
+if TYPE_CHECKING:
+    from regbench.regularizers.base import Regularizer
+
+
+class CrossValidation(Selector):
+    """Least held-out residual; a fold holds whole trajectories, input functions or rows."""
+
+    folds: Annotated[Count, Field(ge=2, le=1000)] = 5
+
+    step: ClassVar[float] = 0.8
+    reads_filters: ClassVar[bool] = False
+
+    def choose(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
+        require_rows(problem)
+        design = problem.design
+        if design.units is None or design.units.max() < 1:
+            raise NotApplicable("it needs at least two independent units")
+        if not can_factor(*design.operator.shape):
+            raise NotApplicable("the operator is too large to split into folds")
+        data, grid = problem.data[:, path.columns], path.grid(self.step)
+        scores = np.zeros((len(grid), path.width))
+        for held, scale, training in design.once(
+            ("folds", self.folds), lambda: self._split(design)
+        ):
+            subproblem = Problem(training, scale * data[~held], known=problem.known)
+            held_rows = dense(design.operator)[held]
+            for trained in regularizer.retrain(subproblem, path):
+                target = data[held][:, trained.columns]
+                scores[:, trained.columns] += trained.distances(grid, held_rows, target)
+        return minimise(grid, scores, path.discrete)
+
+    def _split(self, design: Design) -> list[tuple[Array, float, Design]]:
+        assert design.units is not None
+        sizes = np.bincount(design.units) if design.unit_rows is None else design.unit_rows
+        operator, splits = dense(design.operator), []
+        for fold in range(min(self.folds, len(sizes))):
+            held = design.units % self.folds == fold
+            rows = int(design.rows - sizes[fold :: self.folds].sum())
+            # Scaled up to the weight of all the rows, so that a λ means the same in every fold.
+            scale = float(np.sqrt(design.rows / rows))
+            splits.append((held, scale, Design(scale * operator[~held], design.space, rows)))
+        return splits

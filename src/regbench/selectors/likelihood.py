@@ -1,0 +1,38 @@
+"""The marginal likelihood of a Gaussian prior, with the noise level profiled out."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from regbench.core.arrays import Array
+from regbench.core.filters import TikhonovPath
+from regbench.core.path import Path
+from regbench.core.posterior import PosteriorPath
+from regbench.core.problem import Problem
+from regbench.core.search import Choice
+from regbench.selectors.base import Selector, tikhonov_path
+
+if TYPE_CHECKING:
+    from regbench.regularizers.base import Regularizer
+
+
+class Likelihood(Selector):
+    """Least (m/2)·log(Σg·β² + r₀) − ½·Σ log g."""
+
+    def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:
+        return profile(tikhonov_path(path), grid)
+
+    def choose(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
+        if isinstance(path, PosteriorPath):
+            return path.choice
+        return super().choose(path, problem, regularizer)
+
+
+def profile(path: TikhonovPath, grid: Array) -> Array:
+    """exp(2/m × the negative log-likelihood): the same minimum, with no logarithm per draw."""
+    _, damped = path.filters(grid)
+    values = damped @ path.energy
+    values += path.modes.leftover
+    _, damped, weights = path.trace_filters(grid)
+    values *= np.exp(-(np.log(damped) @ weights) / max(path.modes.rows, 1))[:, None]
+    return values

@@ -1,0 +1,59 @@
+"""Choices that know the truth: the yardsticks for the others."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from regbench.core.arrays import Array
+from regbench.core.path import Path
+from regbench.core.problem import Problem
+from regbench.core.search import Choice, minimise
+from regbench.errors import NotApplicable
+from regbench.selectors.base import Selector, filter_path
+
+if TYPE_CHECKING:
+    from regbench.regularizers.base import Regularizer
+
+
+class Oracle(Selector):
+    """Least true error, for each draw."""
+
+    reads_filters: ClassVar[bool] = False
+
+    def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:
+        if problem.truth is None:
+            raise NotApplicable("it needs the truth")
+        return path.errors(grid, problem.truth)
+
+
+class OracleMean(Selector):
+    """Least expected squared error under white noise, in closed form: the theorems' λ*."""
+
+    reads_filters: ClassVar[bool] = False
+
+    def choose(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
+        path, truth, sigma = filter_path(path), problem.truth, problem.sigma
+        if truth is None or sigma is None or path.modes.noiseless is None:
+            raise NotApplicable(
+                "it needs the truth, white noise and an estimate that is linear in the data"
+            )
+        noiseless = replace(path, modes=path.modes.noiseless)
+
+        def parts(grid: Array) -> tuple[Array, Array]:
+            variance = sigma**2 * path.variances(grid, truth.root)
+            return noiseless.errors(grid, truth)[:, 0], variance
+
+        grid = path.grid(self.step)
+        risks = np.add(*parts(grid))[:, None]
+        best = minimise(grid, risks, path.discrete)
+        bias, variance = parts(best.positions)
+        bias = bias + truth.distance**2
+        extras = {"risk": bias + variance, "squared_bias": bias, "variance": variance}
+        return Choice(
+            best.positions.repeat(path.width),
+            best.status.repeat(path.width),
+            grid,
+            risks,
+            extras={name: value.repeat(path.width) for name, value in extras.items()},
+        )

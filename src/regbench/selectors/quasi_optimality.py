@@ -1,0 +1,22 @@
+"""The quasi-optimality rule (Tikhonov and Glasko)."""
+
+from typing import ClassVar
+
+from regbench.core.arrays import Array, column_squares
+from regbench.core.path import Path
+from regbench.core.problem import Problem
+from regbench.selectors.base import Selector, filter_path
+
+
+class QuasiOptimality(Selector):
+    """Where the estimate moves least: ‖f·g·β/√e‖, or the step from the rank before."""
+
+    within_spectrum: ClassVar[bool] = True
+
+    def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:
+        path = filter_path(path)
+        if path.discrete:
+            last = grid.astype(int) - 1
+            return path.naive[last] ** 2 * column_squares(path.modes.vectors)[last, None]
+        passed, damped = path.filters(grid)
+        return (passed * damped) ** 2 @ path.naive**2

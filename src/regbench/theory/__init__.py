@@ -1,0 +1,1 @@
+"""The theorems as formulas, with no data in them."""
