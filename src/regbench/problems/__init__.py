@@ -1,0 +1,1 @@
+"""Problem families: parameters and a seed to linear problems."""
