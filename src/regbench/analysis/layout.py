@@ -1,0 +1,48 @@
+"""Finding one's way in a study's dataset."""
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+import xarray as xr
+
+_parsed = lru_cache(maxsize=8)(json.loads)
+
+
+def study_of(dataset: xr.Dataset) -> dict[str, Any]:
+    return _parsed(dataset.attrs["study"])
+
+
+def sweep_axes(dataset: xr.Dataset) -> list[str]:
+    return list(study_of(dataset)["sweep"])
+
+
+def is_numeric(dataset: xr.Dataset, axis: str) -> bool:
+    return dataset[axis].dtype.kind in "if"
+
+
+def is_fixed(regularizer: dict[str, Any]) -> bool:
+    """Whether its own parameters settle λ, so that the selectors play no part."""
+    return bool({"lam", "rank", "dimension", "iterations"} & set(regularizer))
+
+
+def rate_axes(dataset: xr.Dataset) -> list[str]:
+    named = study_of(dataset)["rates"]["axes"]
+    if named is not None:
+        return named
+    return [a for a in sweep_axes(dataset) if is_numeric(dataset, a) and dataset.sizes[a] > 1]
+
+
+def settings(dataset: xr.Dataset, axes: list[str]) -> Iterator[dict[str, Any]]:
+    """Every combination of labels on these axes."""
+    for labels in product(*(dataset[axis].values.tolist() for axis in axes)):
+        yield dict(zip(axes, labels, strict=True))
+
+
+def describe_setting(setting: dict[str, Any]) -> str:
+    return ", ".join(
+        value if isinstance(value, str) else f"{axis} = {value:g}"
+        for axis, value in setting.items()
+    )

@@ -1,0 +1,1 @@
+"""Datasets and tables to files that people read."""

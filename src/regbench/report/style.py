@@ -1,0 +1,108 @@
+"""The look of every figure: one theme, and one colour for each method."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullLocator
+
+_PALETTE = sns.color_palette("colorblind").as_hex()
+COLOURS = {
+    "l2": _PALETTE[0], "l2rho": _PALETTE[1], "dartr": _PALETTE[2], "adaptive": "#c1272d",
+    "h1": _PALETTE[4], "h2": _PALETTE[5], "tsvd": _PALETTE[9], "projection": "#5b3a9e",
+    "idarr": "#00585e", "lsqr": _PALETTE[7],
+}  # fmt: skip
+_SPARE = ["#e7298a", "#7a7a00", "#1f2f6b", "#8c510a", "#66a61e", "#b15bd6", "#ff7f6b", "#3d3d3d"]
+TRUTH = "black"
+PANEL_WIDTH, PANEL_HEIGHT = 2.6, 2.1
+
+
+@contextmanager
+def theme() -> Iterator[None]:
+    settings = {
+        **sns.axes_style("ticks"),
+        **sns.plotting_context("paper"),
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "lines.markersize": 3.5,
+        "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+        "font.sans-serif": ["DejaVu Sans"],
+    }
+    with mpl.rc_context(settings):
+        yield
+
+
+def plain(label: object) -> str:
+    """A user's label, which must not be read as mathematics."""
+    return str(label).replace("$", r"\$")
+
+
+def method_colours(regularizers: Sequence[dict[str, Any]]) -> dict[str, str]:
+    """By label. A method has one colour in every study, unless a variant beside it holds that."""
+    colours: dict[str, str] = {}
+    for method in sorted(regularizers, key=lambda method: method["label"] != method["name"]):
+        wanted = [COLOURS.get(method["name"])]
+        if method["name"] == "fractional":
+            same = {0: COLOURS["l2rho"], 1: COLOURS["dartr"]}.get(method["s"])
+            wanted = [
+                same,
+                mpl.colors.to_hex(mpl.colormaps["plasma"](0.8 / (1 + method["s"] ** 2 / 2))),
+            ]
+        offset = zlib.crc32(method["label"].encode()) % len(_SPARE)
+        wanted += _SPARE[offset:] + _SPARE[:offset]
+        free = (colour for colour in wanted if colour and colour not in colours.values())
+        colours[method["label"]] = next(free, _SPARE[offset])
+    return {method["label"]: colours[method["label"]] for method in regularizers}
+
+
+def panels(count: int, columns: int = 4, **sharing: Any) -> tuple[Figure, list[Axes]]:
+    rows = -(-count // columns)
+    columns = min(columns, count)
+    size = max(PANEL_WIDTH * columns, 3.8), PANEL_HEIGHT * rows + 0.6
+    figure = Figure(size, layout="constrained")
+    axes = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def log_scale(axes: Axes, which: str = "xy") -> None:
+    """Call after plotting. A range of over a decade gets no minor ticks, which are slow to draw."""
+    for name in which:
+        axis = getattr(axes, f"{name}axis")
+        if not 0 < axis.get_data_interval()[1] < np.inf:
+            continue
+        getattr(axes, f"set_{name}scale")("log")
+        low, high = axis.get_view_interval()
+        if np.floor(np.log10(high)) - np.ceil(np.log10(low)) >= 1:
+            axis.set_major_locator(LogLocator(numticks=6))
+            axis.set_minor_locator(NullLocator())
+        else:
+            axis.set_minor_locator(LogLocator(subs=(2, 5) if high > 4 * low else "auto"))
+            axis.set_minor_formatter("{x:g}")
+            axis.set_major_formatter("{x:g}")
+
+
+def legend(figure: Figure, colours: dict[str, str], **styles: dict[str, Any]) -> None:
+    """Methods by colour, and then further lines by their style."""
+    lines = {plain(label): {"color": colour} for label, colour in colours.items()}
+    lines |= {name.replace("_", " "): style for name, style in styles.items()}
+    handles = [Line2D([], [], **style) for style in lines.values()]
+    fitting = max(int(figure.get_figwidth() / (0.55 + 0.065 * max(map(len, lines), default=1))), 1)
+    figure.legend(handles, list(lines), loc="outside upper center", ncols=fitting, frameon=False)
+
+
+def save(figure: Figure, stem: Path) -> None:
+    """As PNG and PDF, laid out once and undated."""
+    figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
+    figure.set_layout_engine(None)
+    figure.savefig(f"{stem}.png", dpi=150, pil_kwargs={"compress_level": 3})
+    figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})

@@ -1,0 +1,119 @@
+"""Errors and λ against the sweep."""
+
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+
+from regbench.analysis.layout import describe_setting, rate_axes, settings, sweep_axes
+from regbench.analysis.rate_fit import log_means
+from regbench.analysis.summary import quantiles
+from regbench.core.search import Status
+from regbench.report.style import legend, log_scale, panels, plain
+from regbench.report.view import Drawings, Setting, View
+
+PANELS_PER_FIGURE, MAX_FIGURES = 12, 4
+THEORY: dict[str, Any] = {"linestyle": (0, (4, 2)), "linewidth": 0.9}
+
+
+def error_figures(view: View) -> Drawings:
+    p = view.study["rates"]["p"][0]
+    caption = (
+        f"Error in L²(ρ), not squared: the L^{p:g} mean over replicates, and the band from their "
+        "10th to their 90th percentile. A cross marks a point with failed fits."
+    )
+    return _against_sweep(view, "error", p, "error", caption)
+
+
+def lambda_figures(view: View) -> Drawings:
+    caption = (
+        "The chosen λ, rank or iteration: its geometric mean over replicates, and the band from "
+        "their 10th to their 90th percentile."
+    )
+    return _against_sweep(view, "lam", 0, "chosen λ", caption)
+
+
+def _against_sweep(view: View, quantity: str, p: float, label: str, caption: str) -> Drawings:
+    dataset, axes = view.dataset, sweep_axes(view.dataset)
+    if not (dataset[quantity] > 0).any():
+        return
+    for axis in rate_axes(dataset) or axes[-1:] or [None]:
+        groups = list(settings(dataset, [other for other in axes if other != axis]))
+        facets = [(setting, selector) for setting in groups for selector in view.selectors]
+        columns = len(view.selectors) if len(groups) > 1 and 1 < len(view.selectors) <= 6 else 4
+        columns = 3 if len(facets) in (5, 6, 9) and columns == 4 else columns
+        each = PANELS_PER_FIGURE // columns * columns
+        shown = facets[: each * MAX_FIGURES]
+        cut = f" Only {len(shown)} of {len(facets)} panels are drawn." * (shown != facets)
+        for first in range(0, len(shown), each):
+            figure, grid = panels(len(shown[first : first + each]), columns)
+            has_theory = False
+            for panel, (setting, selector) in zip(grid, shown[first:], strict=False):
+                has_theory |= _panel(view, panel, axis, setting, selector, quantity, p)
+                panel.set_title(
+                    plain("\n".join(filter(None, [describe_setting(setting), selector])))
+                )
+            figure.supxlabel(axis or "", fontsize="medium")
+            figure.supylabel(label, fontsize="medium")
+            legend(
+                figure,
+                view.colours,
+                **({"theory": THEORY | {"color": "grey"}} if has_theory else {}),
+            )
+            yield figure, caption + " Dashed lines have the theory's slope." * has_theory + cut
+
+
+def _panel(
+    view: View,
+    panel: Axes,
+    axis: str | None,
+    setting: Setting,
+    selector: str,
+    quantity: str,
+    p: float,
+) -> bool:
+    """Draw one setting and selector; say whether any curve has a theory."""
+    curves: xr.Dataset = view.dataset[[quantity, "status"]].sel(setting | {"selector": selector})
+    curves = curves.expand_dims("case") if axis is None else curves
+    labels = np.array([""]) if axis is None else curves[axis].values
+    is_rate = axis in rate_axes(view.dataset)
+    order = np.argsort(labels) if is_rate else np.arange(len(labels))
+    has_theory = False
+    for index, (regularizer, colour) in enumerate(view.colours.items()):
+        samples, status = (curves[name].values[order, index] for name in (quantity, "status"))
+        if not (samples > 0).any():
+            continue
+        centre = np.exp(log_means(samples, p)[0])
+        low, high = quantiles(samples, [0.1, 0.9])
+        x = labels[order] if is_rate else order + 0.6 * ((index + 0.5) / len(view.colours) - 0.5)
+        panel.plot(x, centre, "o-" if is_rate else "o", color=colour)
+        if is_rate:
+            panel.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
+        else:
+            panel.vlines(x, low, high, color=colour)
+        if (failed := (status == Status.FAILED).any(axis=1)).any():
+            panel.plot(x[failed], centre[failed], "x", color=colour, markersize=8)
+        found = {"regularizer": regularizer, "selector": selector, "quantity": quantity}
+        for row in view.rate_rows(axis, setting, **found)[:1] if is_rate and axis else []:
+            has_theory |= _theory_line(panel, row, colour)
+    if is_rate and labels.min() > 0:
+        log_scale(panel, "x")
+    elif is_rate and labels.max() > 0:
+        panel.set_xscale("symlog", linthresh=labels[labels > 0].min())
+    elif not is_rate:
+        panel.set_xticks(order, map(plain, labels), rotation=30, ha="right")
+    log_scale(panel, "y")
+    return has_theory
+
+
+def _theory_line(panel: Axes, row: dict[str, str], colour: str) -> bool:
+    """The predicted slope over the fitted range, a little below the middle of the fit."""
+    if not (row["predicted"] and row["slope"]):
+        return False
+    ends = np.log([float(row["fit_from"]), float(row["fit_to"])])
+    middle = float(row["intercept"]) + float(row["slope"]) * ends.mean()
+    line = middle + float(row["predicted"]) * (ends - ends.mean())
+    gap = 0.04 * abs(line[1] - line[0])
+    panel.plot(np.exp(ends), np.exp(line - gap), color=colour, **THEORY)
+    return True

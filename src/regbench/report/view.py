@@ -1,0 +1,76 @@
+"""A study's results, as its figures see them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+import xarray as xr
+from matplotlib.figure import Figure
+
+from regbench.analysis.layout import describe_setting, rate_axes, settings, study_of, sweep_axes
+from regbench.core.search import Status
+from regbench.report.style import method_colours, plain
+
+MAX_EXAMPLES = 12
+
+Setting = dict[str, Any]
+# A figure and its caption; a kind of figure may give none, or several.
+Drawings = Iterator[tuple[Figure, str]]
+
+
+def example_settings(dataset: xr.Dataset) -> list[Setting]:
+    """The cases whose first replicate is drawn: the middle of the main axis, in each setting."""
+    main = rate_axes(dataset)[:1]
+    middle = {axis: dataset[axis].values.tolist()[dataset.sizes[axis] // 2] for axis in main}
+    others = [axis for axis in sweep_axes(dataset) if axis not in main]
+    return [setting | middle for setting in settings(dataset, others)][:MAX_EXAMPLES]
+
+
+@dataclass
+class View:
+    dataset: xr.Dataset
+    rates: pd.DataFrame
+
+    @property
+    def study(self) -> dict[str, Any]:
+        return study_of(self.dataset)
+
+    @cached_property
+    def colours(self) -> dict[str, str]:
+        return method_colours(self.study["regularizers"])
+
+    @cached_property
+    def selectors(self) -> list[str]:
+        """Those that apply to some regularizer."""
+        status = self.dataset["status"]
+        applies = (status != Status.NOT_APPLICABLE).any([d for d in status.dims if d != "selector"])
+        return self.dataset["selector"].values[applies.values].tolist()
+
+    @cached_property
+    def examples(self) -> list[tuple[str, xr.Dataset]]:
+        """A title and the data of each example case that did not fail."""
+        if "truth_norm" not in self.dataset:
+            return []
+        cases = [(s, self.dataset.sel(s).isel(replicate=0)) for s in example_settings(self.dataset)]
+        return [(plain(describe_setting(s)), c) for s, c in cases if c["truth_norm"].notnull()]
+
+    def shown_selector(self, case: xr.Dataset, regularizer: str) -> str:
+        """The first selector that gave an estimate from the data alone, or else any that did."""
+        usable = case["status"].sel(regularizer=regularizer).values <= Status.BOUNDARY
+        ranked = [
+            (not works, selector["name"].startswith("oracle"), index, selector["label"])
+            for index, (selector, works) in enumerate(
+                zip(self.study["selectors"], usable, strict=True)
+            )
+        ]
+        return min(ranked)[-1]
+
+    def rate_rows(self, axis: str, setting: Setting, **columns: str) -> list[dict[Any, Any]]:
+        """The table's rows for these labels."""
+        table = self.rates
+        chosen = table["axis"] == axis
+        for name, label in (setting | columns).items():
+            chosen &= table[name] == (f"{label:.10g}" if isinstance(label, float) else str(label))
+        return table[chosen].to_dict("records")
