@@ -1,0 +1,42 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+SOURCES := src tests benchmarks examples
+
+.PHONY: results test lint format test-cluster bench
+
+results: .venv/.has-runtime
+	$(BIN)/snakemake --cores $(CORES)
+
+test: lint
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist worksteal
+
+lint: .venv/.has-test
+	$(BIN)/ruff check $(SOURCES)
+	$(BIN)/ruff format --check $(SOURCES)
+	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt --check Snakefile workflow
+	$(BIN)/mypy
+
+format: .venv/.has-test
+	$(BIN)/ruff format $(SOURCES)
+	$(BIN)/ruff check --fix $(SOURCES)
+	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt Snakefile workflow
+
+# Needs root, and Debian's slurm-wlm, munge and iproute2.
+test-cluster: .venv/.has-test
+	$(BIN)/pytest -m cluster tests/test_cluster.py
+
+bench: .venv/.has-bench
+	$(BIN)/python -m benchmarks
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.has-runtime: pyproject.toml constraints.txt | $(BIN)/python
+	$(PIP) --editable .
+	touch $@
+
+.venv/.has-%: .venv/.has-runtime
+	$(PIP) --editable '.[$*]'
+	touch $@

@@ -1,0 +1,26 @@
+# The studies to run: each is studies/NAME.yaml. README.md here explains the keys.
+studies:
+  - fredholm
+  - fredholm_mesh
+  - fredholm_sine
+  - toeplitz
+  - toeplitz_model_error
+  - operator
+  - operator_mesh
+  - particles
+  - particles_rates
+  - particles_sampling
+  - mean_field
+  - mean_field_splines
+  - mean_field_noise
+  - sharp_constants
+  - rates_exponential
+  - rates_power
+  - oversmoothing
+  - projection_samples
+  - projection_noise
+  - projection_cutoff
+  - projection_rivals
+  - classic
+  - holdout
+  - deconvolution

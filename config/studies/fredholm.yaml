@@ -1,0 +1,11 @@
+title: The lecture's Fredholm experiment
+description: >-
+  The Laplace kernel, with a truth inside and a truth outside the identifiable space. As in the
+  authors' code, the data come from the estimator's own quadrature.
+problem: {family: fredholm, kernel: laplace, inverse_crime: true}
+sweep:
+  truth: [inside, outside]
+  nsr: [0.0125, 0.025, 0.05, 0.1, 0.2]
+replicates: 100
+regularizers: [l2, l2rho, dartr, adaptive]
+selectors: [lcurve-range, lcurve, gcv, likelihood, oracle, oracle-mean]

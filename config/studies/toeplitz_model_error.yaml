@@ -1,0 +1,13 @@
+title: An error outside the identifiable space
+description: >-
+  The right-hand side of the normal equations carries an error that the operator cannot have
+  made. As the noise and λ fall, l2 and plain L²(ρ) blow up like 1/λ. DARTR, and L²(ρ) restricted
+  to the identifiable space, do not move.
+problem: {family: toeplitz, n: 32, inputs: 1, identifiable: true, model_error: 1e-3}
+sweep:
+  nsr: [1e-1, 1e-2, 1e-3, 1e-4, 1e-5]
+replicates: 50
+regularizers: [l2, l2rho, {name: l2rho, fsoi: true, label: l2rho-fsoi}, dartr]
+selectors: [discrepancy, oracle]
+figures: [error, estimates]
+leaderboard: false

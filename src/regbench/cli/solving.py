@@ -1,0 +1,132 @@
+"""Commands for one problem of the user's."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from regbench.errors import InputError
+
+if TYPE_CHECKING:
+    from regbench.fit import Fit
+
+PLOT_SUFFIXES = (".png", ".pdf", ".svg")
+FILE = "A file, FILE:VARIABLE, or a mapping such as '{path: A.csv, header: true}'."
+METHOD = "A name, or a mapping such as '{name: fractional, s: 1.5}'."
+
+Output = Annotated[Path, typer.Option("--output", "-o", help="The netCDF file to write.")]
+Plot = Annotated[Path | None, typer.Option(help="A figure to write: .png, .pdf or .svg.")]
+Method = Annotated[str | None, typer.Option(help=METHOD)]
+
+
+def solve(
+    operator: Annotated[str, typer.Argument(help=FILE)],
+    data: Annotated[str, typer.Argument(help="Likewise; one column a right-hand side.")],
+    output: Output,
+    regularizer: Method = None,
+    selector: Method = None,
+    lam: Annotated[float | None, typer.Option(help="A fixed λ.")] = None,
+    sigma: Annotated[float | None, typer.Option(help="The noise level, for discrepancy.")] = None,
+    weights: Annotated[str | None, typer.Option(help="A file of the exploration measure.")] = None,
+    plot: Plot = None,
+) -> None:
+    """Solve A·x = y. With no regularizer named, there is nothing to tune."""
+    from regbench import api
+    from regbench.files.reference import DataFile
+    from regbench.registry import validated
+
+    named = {"operator": operator, "data": data, "weights": weights}
+    files = {key: validated(DataFile, _parsed(text), key) for key, text in named.items() if text}
+    _check_outputs(output, plot, [file.location for file in files.values()])
+    matrix = files["operator"].matrix("operator")
+    columns = files["data"].columns("data", matrix.shape[0])
+    measure = files["weights"].vector("weights", matrix.shape[1]) if weights else None
+    methods = _methods(regularizer, selector)
+    _deliver(
+        api.solve(matrix, columns, *methods, lam=lam, sigma=sigma, weights=measure), output, plot
+    )
+
+
+def learn(
+    kind: Literal["particles", "integral", "nonlocal", "nonlinear", "aggregation", "convolution"],
+    measurements: Annotated[Path, typer.Argument(help="netCDF: trajectories, or (u, f) pairs.")],
+    output: Output,
+    radius: Annotated[float | None, typer.Option(help="The kernel's range.")] = None,
+    basis: Literal["cells", "hats", "splines"] | None = None,
+    intervals: Annotated[int | None, typer.Option(help="The basis's intervals.")] = None,
+    regularizer: Method = None,
+    selector: Method = None,
+    plot: Plot = None,
+) -> None:
+    """Learn the kernel of a particle system or an operator from measurements."""
+    from regbench.files.measurements import read_pairs, read_trajectories
+    from regbench.learn import learn_operator, learn_particles
+
+    _check_outputs(output, plot, [measurements])
+    options = dict(zip(("regularizer", "selector"), _methods(regularizer, selector), strict=True))
+    options |= {k: v for k, v in (("basis", basis), ("intervals", intervals)) if v is not None}
+    if kind != "particles" and radius is None:
+        raise InputError("--radius: an operator's kernel needs its range")
+    arrays: Any = (read_trajectories if kind == "particles" else read_pairs)(measurements)
+    try:
+        if kind == "particles":
+            fit = learn_particles(arrays[0], arrays[1], radius, **options)
+        else:
+            fit = learn_operator(arrays[0], arrays[1], arrays[2], kind, radius or 0, **options)
+    except InputError as error:
+        raise InputError(f"{measurements}: {error}") from error
+    _deliver(fit, output, plot)
+
+
+def _parsed(text: str | None) -> Any:
+    if text is None or not text.startswith("{") or Path(text).exists():
+        return text
+    from regbench.files.text import parse_yaml
+
+    try:
+        return parse_yaml(text)
+    except InputError as error:
+        raise InputError(f"{text}: {error}") from error
+
+
+def _methods(regularizer: str | None, selector: str | None) -> tuple[Any, Any]:
+    sys.path.append(str(Path.cwd()))  # for module:object
+    return _parsed(regularizer), _parsed(selector)
+
+
+def _check_outputs(output: Path, plot: Path | None, inputs: list[Path]) -> None:
+    if plot is not None and plot.suffix.lower() not in PLOT_SUFFIXES:
+        raise InputError(f"--plot: {plot} must end in {', '.join(PLOT_SUFFIXES)}")
+    taken = [path.resolve() for path in inputs]
+    for option, path in (("--output", output), ("--plot", plot)):
+        if path is not None and (path.is_dir() or path.resolve() in taken):
+            raise InputError(f"{option}: {path} is a folder, or a file that this command uses")
+        taken += [path.resolve()] if path else []
+
+
+def _deliver(fit: "Fit", output: Path, plot: Path | None) -> None:
+    import numpy as np
+
+    from regbench.files.atomic import replacing
+
+    status = np.atleast_1d(fit.status)
+    if (status == "failed").all():
+        raise InputError(f"no solution: {fit.estimates.message}")
+    with replacing(output) as partial:
+        fit.to_dataset().to_netcdf(partial)
+    if plot is not None:
+        with replacing(plot) as partial:
+            fit.plot().savefig(partial, dpi=150)
+    print(f"{fit.regularizer} with {fit.selector}" + ("" if fit.single else "; medians:"))
+    shown = {"λ": fit.lam, "relative residual": fit.relative_residual, "noise level": fit.sigma}
+    for name, values in shown.items():
+        if values is not None:
+            print(f"  {name}: {np.nanmedian(values):.4g}")
+    if fit.single and fit.prior:
+        print(f"  prior: {fit.prior}")
+    if at_end := int((status == "boundary").sum()):
+        print(f"  {at_end} of {len(status)} choices sit at an end of the search range")
+    if len(fit.unexplored):
+        print(f"  no data reach {len(fit.unexplored)} unknowns, which are set to 0")
+    print(f"Wrote {output}" + (f" and {plot}" if plot else ""))

@@ -1,0 +1,1 @@
+"""Studies: their model, their plan of jobs, and the stages that those jobs run."""

@@ -1,0 +1,101 @@
+"""What is true of a shard's problems whatever the method: spectrum, error floor and baseline."""
+
+from collections.abc import Iterator
+from numbers import Real
+
+import numpy as np
+
+from regbench.core.arrays import Array, Diagonal, same
+from regbench.core.fitting import select
+from regbench.core.modes import Factor, weighted_factor
+from regbench.core.problem import Problem, can_factor
+from regbench.core.space import Truth
+from regbench.regularizers.tikhonov import L2, Dartr, L2Rho
+from regbench.selectors.oracle import Oracle
+from regbench.study.task import (
+    MAX_POINTS,
+    Failure,
+    Record,
+    Task,
+    consume,
+    load,
+    signal_rows,
+    thinned,
+)
+
+Entry = tuple[str, tuple[str, ...], Array | float]
+
+
+def run(task: Task) -> None:
+    records = []
+    for case, start, _, problem in consume(load(task.inputs[0])):
+        if isinstance(problem, Failure) or problem.truth is None:
+            continue
+        operator = problem.design.operator
+        is_direct = isinstance(operator, Diagonal) or can_factor(*operator.shape)
+        factor = weighted_factor(problem.design) if is_direct else None
+        entries = list(_per_replicate(problem, problem.truth, factor, task.study.spec.leaderboard))
+        if start == 0:
+            entries += _per_case(problem, problem.truth, factor)
+        records += [Record(k, dims, case, start, np.asarray(v, float)) for k, dims, v in entries]
+    task.save_records(records)
+
+
+def _per_replicate(
+    problem: Problem, truth: Truth, factor: Factor | None, with_baseline: bool
+) -> Iterator[Entry]:
+    explored = int(problem.space.explored.sum())
+    values = {"unexplored": problem.space.size - explored, "error_floor": np.nan}
+    if factor is not None:
+        values["error_floor"] = error_floor(factor, truth)
+        values["coercivity"] = factor.gains.min() ** 2 if len(factor.gains) == explored else 0
+    for name, value in values.items():
+        yield name, ("replicate",), np.full(problem.columns, value)
+    if factor is not None and with_baseline:
+        fits = [
+            select(problem, r.candidates(problem), r, Oracle()) for r in (L2(), L2Rho(), Dartr())
+        ]
+        yield (
+            "baseline_error",
+            ("replicate",),
+            np.fmin.reduce([truth.errors(f.solution) for f in fits]),
+        )
+
+
+def error_floor(factor: Factor, truth: Truth) -> float:
+    """The truth's distance from the identifiable space."""
+    if len(factor.gains) == len(truth.coefficients):
+        return truth.distance
+    target, images = truth.root @ truth.coefficients, truth.root @ factor.vectors
+    if same(factor.orthonormal_in, truth.root):
+        nearest = images.T @ target
+    else:
+        nearest = np.linalg.lstsq(images, target)[0]
+    return float(np.hypot(np.linalg.norm(target - images @ nearest), truth.distance))
+
+
+def _per_case(problem: Problem, truth: Truth, factor: Factor | None) -> Iterator[Entry]:
+    space = problem.space
+    yield "truth_norm", (), truth.norm
+    yield "noise_level", (), np.nan if problem.sigma is None else problem.sigma
+    for name, value in problem.known.items():
+        if isinstance(value, Real):
+            yield f"known_{name}", (), float(value)
+    drawn = space.drawn(truth.coefficients) if truth.values is None else truth.values
+    kept = thinned(len(drawn), MAX_POINTS)
+    yield "position", ("point",), space.drawn_points[kept]
+    yield "true_function", ("point",), drawn[kept]
+    yield "exploration", ("point",), space.drawn_density[kept]
+    if factor is not None:
+        true = factor.vectors.T @ (space.root.T @ (space.root @ truth.coefficients))
+        yield "spectrum", ("mode",), factor.gains**2
+        yield "truth_coefficient", ("mode",), np.abs(true)
+        yield "data_coefficient", ("mode",), np.abs(factor.modes(problem).beta[:, 0])
+    if (rows := signal_rows(problem)) is not None:
+        yield "observed", ("row",), problem.data[rows, 0]
+        if problem.clean is not None:
+            yield "signal", ("row",), problem.clean[rows]
+    for name, picture in problem.pictures.items():
+        kept = thinned(len(picture.abscissa), 300)
+        yield f"picture_{name}_at", (f"{name}_point",), picture.abscissa[kept]
+        yield f"picture_{name}", (f"{name}_curve", f"{name}_point"), picture.values[:, kept]

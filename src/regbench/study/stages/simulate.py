@@ -1,0 +1,16 @@
+"""Run a simulation that many cases share."""
+
+from regbench.core.search import Status
+from regbench.errors import SimulationError
+from regbench.study.task import Failure, Task
+
+
+def run(task: Task) -> None:
+    simulation = task.study.family(task.arguments["case"]).simulation()
+    assert simulation is not None
+    try:
+        result = simulation.run()
+    except SimulationError as error:
+        result = Failure(Status.FAILED, str(error))
+    task.check_input_files()
+    task.save(result)

@@ -1,0 +1,131 @@
+"""Reading a study file, and refusing it before any job runs if it is wrong or too large."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from regbench.core.problem import MAX_FACTOR_ENTRIES
+from regbench.errors import InputError
+from regbench.files.schema import DIMENSIONS, MEANINGS
+from regbench.files.text import read_yaml
+from regbench.problems.base import Family, Size
+from regbench.problems.linear import LinearFamily
+from regbench.registry import suggest, validated
+from regbench.study.model import Study
+from regbench.study.spec import StudySpec
+
+MAX_AXES = 6
+MAX_CASES = 10_000
+MAX_FITS = 20_000_000
+MAX_SIDE = 20_000_000
+MAX_SECONDS = 7 * 24 * 3600
+RESERVED_NAMES = ("leaderboard", "index.html")
+# A model this cheap is built while validating, so that its faults show before any job runs.
+TRIAL_ENTRIES, TRIALS = 500_000, 3
+
+
+@dataclass
+class ValidStudy:
+    study: Study
+    families: list[Family]
+    sizes: list[Size]
+
+    def resolved(self) -> dict[str, Any]:
+        """The study with every default spelt out; it is itself a valid study file."""
+        study = self.study
+        dumps = [family.model_dump(mode="json", exclude_none=True) for family in self.families]
+        swept = {key for axis in study.axes for setting in axis.settings for key in setting}
+        common = {
+            key: value
+            for key, value in dumps[0].items()
+            if key not in swept and all(dump.get(key) == value for dump in dumps)
+        }
+        return study.spec.model_dump(mode="json", exclude={"shards"}) | {
+            "problem": study.spec.problem | common,
+            "regularizers": [method.resolved() for method in study.regularizers],
+            "selectors": [method.resolved() for method in study.selectors],
+        }
+
+
+def load_study(path: Path) -> ValidStudy:
+    try:
+        if not re.fullmatch(r"\w[\w .+-]{0,99}", path.stem) or path.stem.lower() in RESERVED_NAMES:
+            raise InputError(
+                "a study's name holds letters, digits, spaces and _ . + - only, and is not "
+                + " or ".join(RESERVED_NAMES)
+            )
+        content = read_yaml(path)
+        if not isinstance(content, dict):
+            raise InputError("must hold the keys of a study; `regbench init` writes an example")
+        if "sweep" in content and not content["sweep"]:
+            raise InputError("sweep: is empty; give it an axis, or remove it")
+        return _validate(Study(path.stem, path.parent, validated(StudySpec, content)))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _validate(study: Study) -> ValidStudy:
+    _check_sweep(study)
+    for key, methods in (("regularizers", study.regularizers), ("selectors", study.selectors)):
+        labels = [method.label.casefold() for method in methods]
+        if repeated := [label for label in labels if labels.count(label) > 1]:
+            raise InputError(f"{key}: '{repeated[0]}' appears twice; give one a label of its own")
+    pairs = len(study.regularizers) * len(study.selectors)
+    if (fits := study.case_count * study.spec.replicates * pairs) > MAX_FITS:
+        raise InputError(f"replicates: makes {fits:,} fits, past the limit of {MAX_FITS:,}")
+    families = [study.family(case) for case in range(study.case_count)]
+    trials = set(range(0, len(families), -(-len(families) // TRIALS)))
+    sizes = []
+    for case, family in enumerate(families):
+        with study.blaming(case, "problem."):
+            sizes.append(_checked_size(family, study.spec.seed, case in trials))
+    return ValidStudy(study, families, sizes)
+
+
+def _check_sweep(study: Study) -> None:
+    if len(study.axes) > MAX_AXES or study.case_count > MAX_CASES:
+        raise InputError(
+            f"sweep: has {len(study.axes)} axes and {study.case_count:,} cases, past the limits "
+            f"of {MAX_AXES} and {MAX_CASES:,}"
+        )
+    owners: dict[str, str] = {}
+    for axis in study.axes:
+        if axis.name in (*DIMENSIONS, *MEANINGS) or not re.fullmatch(r"[A-Za-z]\w*", axis.name):
+            raise InputError(f"sweep.{axis.name}: is not free as the name of an axis")
+        for key in {key for setting in axis.settings for key in setting}:
+            if owners.setdefault(key, axis.name) != axis.name:
+                raise InputError(f"sweep.{axis.name}: sets {key}, as sweep.{owners[key]} does")
+    numeric = [axis.name for axis in study.axes if not isinstance(axis.labels[0], str)]
+    rates = study.spec.rates
+    for key, names in (("axes", rates.axes or []), ("predicted", rates.predicted)):
+        for name in names:
+            if name not in numeric:
+                raise InputError(
+                    f"rates.{key}: '{name}' is no numeric axis; {suggest(name, numeric)}"
+                )
+
+
+def _checked_size(family: Family, seed: int, trial: bool) -> Size:
+    try:
+        size = family.size()
+        entries = size.rows * size.unknowns
+        if max(size.rows, size.unknowns) > MAX_SIDE or (
+            not size.implicit and entries > MAX_FACTOR_ENTRIES
+        ):
+            raise InputError(
+                f"size: a {size.rows:,} × {size.unknowns:,} operator is past the limits of "
+                f"{MAX_FACTOR_ENTRIES:,} stored entries and {MAX_SIDE:,} a side"
+            )
+        simulation = family.simulation()
+        if max(size.seconds, simulation.seconds() if simulation else 0) > MAX_SECONDS:
+            raise InputError("size: one replicate would take more than the limit of a week")
+        if trial and isinstance(family, LinearFamily) and entries <= TRIAL_ENTRIES:
+            family.generate(1, seed)
+    except InputError as error:
+        # A message that starts with no parameter's name belongs to the problem as a whole.
+        key = str(error).split(":")[0]
+        raise InputError(error if key.isidentifier() else f"family: {error}") from error
+    except Exception as error:  # a user's family may raise anything
+        raise InputError(f"family: {type(error).__name__}: {error}") from error
+    return size
