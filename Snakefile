@@ -1,4 +1,4 @@
-"""regbench: study files to datasets, rate tables, figures and a report."""
+# regbench: study files to datasets, rate tables, figures and a report.
 
 from snakemake.exceptions import WorkflowError
 
@@ -19,9 +19,9 @@ wildcard_constraints:
 
 
 rule all:
+    default_target: True
     input:
         PLAN.targets,
-    default_target: True
 
 
 include: "workflow/rules/generate.smk"

@@ -119,7 +119,7 @@ def statistics(cases: list[Array]) -> dict[str, float]:
     within = np.searchsorted(ratios, BLUNDER, side="right")
     values = (
         float(np.exp(_mean_log(cases)[0])),
-        float(ratios[min(np.searchsorted(shares, 0.95), len(ratios) - 1)]),
+        float(ratios[min(int(np.searchsorted(shares, 0.95)), len(ratios) - 1)]),
         round(1 - float(shares[within - 1]), 9) + 0.0 if within else 1.0,
         int(np.isinf(ratios).sum()),
         len(ratios),
@@ -132,7 +132,7 @@ def leaderboard(entries: list[Entry]) -> pd.DataFrame:
     """Methods ran on different studies, so they are ranked by paired ratios to one reference.
 
     The reference is the best of the methods that need only the data and ran on nearly as many
-    cases as any.
+    cases as any. Methods that ran on few cases, and then those that know the truth, come last.
     """
     columns = ["method", "needs", *STATISTICS, "reference", "paired_ratio", "low", "high", "shared"]
     scores = {entry.name: statistics(list(entry.ratios.values())) for entry in entries}
@@ -161,8 +161,10 @@ def leaderboard(entries: list[Entry]) -> pd.DataFrame:
             ]
         )
     table = pd.DataFrame(rows, columns=columns)
-    order = table.assign(informed=table["needs"].isin(["truth", "theory"]))
-    return table.loc[order.sort_values(["informed", "paired_ratio"]).index].reset_index(drop=True)
+    order = table.assign(
+        informed=table["needs"].isin(["truth", "theory"]), narrow=table["cases"] < widest / 2
+    ).sort_values(["informed", "narrow", "paired_ratio"])
+    return table.loc[order.index].reset_index(drop=True)
 
 
 def breakdown(entries: list[Entry], by_problem: bool) -> pd.DataFrame:

@@ -78,6 +78,8 @@ class Theory:
                 f"estimated: {law} decay, theta = {decay.theta:.2f}, r = {r:.2f}"
             )
         rates = exponents(s, r, beta)
+        if not is_exact and (crossed := self._modes_crossed(rates.lam / (1 + s))) < 2:
+            prediction.notes.append(f"pre-asymptotic: the sweep moves the cut by {crossed} mode(s)")
         prediction.slopes = {"error": rates.risk / 2, "risk": rates.risk}
         if selector["name"] == "oracle":
             prediction.notes.append("the theorem's lambda is oracle-mean's")
@@ -87,6 +89,15 @@ class Theory:
             where = "at" if abs(rates.margin) < 1e-9 else "near"
             prediction.doubts.append(f"{where} the threshold, where a logarithm enters")
         return prediction
+
+    def _modes_crossed(self, exponent: float) -> int:
+        """How many eigenvalues the cut, which moves like σ^exponent, passes over the sweep."""
+        noise, spectrum = self.curves["noise_level"].values, self.curves["spectrum"].values[0]
+        signal = np.sqrt(spectrum[0]) * self.curves["truth_norm"].values[0]
+        cuts = spectrum[0] * (noise[noise > 0] / signal) ** exponent
+        return int(
+            ((spectrum >= cuts.min(initial=np.inf)) & (spectrum <= cuts.max(initial=0))).sum()
+        )
 
     def _estimated_decay(self) -> Any:
         if "spectrum" not in self.curves or "signal" not in self.curves:

@@ -34,7 +34,9 @@ def rate_table(dataset: xr.Dataset) -> pd.DataFrame:
 def _rows(curves: xr.Dataset, axis: str) -> Iterator[dict[str, Any]]:
     study, theory, x = study_of(curves), Theory(curves, axis), curves[axis].values.astype(float)
     arrays = {k: curves[k].values for k in ("error", "lam", "status", "risk") if k in curves}
-    floor = curves["error_floor"].values.mean(axis=1) if "error_floor" in curves else None
+    # On a random design that distance is only the tail past the modes, and part of the rate.
+    has_floor = "error_floor" in curves and "known_design_t" not in curves
+    floor = curves["error_floor"].values.mean(axis=1) if has_floor else None
     for i, regularizer in enumerate(study["regularizers"]):
         for j, selector in enumerate(study["selectors"]):
             values = {name: array[:, i, j] for name, array in arrays.items()}

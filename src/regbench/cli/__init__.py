@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from collections.abc import Callable
 
 import typer
 
@@ -15,13 +16,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (studies.init, studies.check, studies.run, studies.path):
-    app.command()(command)
-app.command("list")(studies.list_components)
-for command in (solving.solve, solving.learn):
-    app.command()(command)
-for command in (archives.archive, archives.verify, archives.compare, archives.redraw):
-    app.command()(command)
+COMMANDS: dict[str, Callable[..., None]] = {
+    "init": studies.init,
+    "list": studies.list_components,
+    "check": studies.check,
+    "run": studies.run,
+    "path": studies.path,
+    "solve": solving.solve,
+    "learn": solving.learn,
+    "archive": archives.archive,
+    "verify": archives.verify,
+    "compare": archives.compare,
+    "redraw": archives.redraw,
+}
+for name, command in COMMANDS.items():
+    app.command(name)(command)
 
 
 def main() -> None:

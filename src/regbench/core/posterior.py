@@ -1,6 +1,6 @@
 """The Gaussian posterior behind a Tikhonov estimate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,18 +15,22 @@ TINY = float(np.finfo(float).tiny)
 
 @dataclass
 class Posterior:
-    """For each right-hand side: the mean, the pointwise variance, and −log likelihood."""
+    """For each right-hand side: the mean, the pointwise variance, σ² and −log likelihood."""
 
     mean: Array
     variance: Array
+    noise: Array
     surprise: Array
 
 
-def noise_variance(path: TikhonovPath, positions: Array) -> Array:
-    """The σ² of greatest likelihood at these positions."""
-    _, damped = path.filters(positions)
-    explained = np.einsum("kr,rk->k", damped, path.energy)
-    return (explained + path.modes.leftover) / path.modes.rows
+def profile(path: TikhonovPath, grid: Array) -> Array:
+    """exp(2/m × the negative log-likelihood): the same minimum, with no logarithm per draw."""
+    _, damped = path.filters(grid)
+    values = damped @ path.energy
+    values += path.modes.leftover
+    _, damped, weights = path.trace_filters(grid)
+    values *= np.exp(-(np.log(damped) @ weights) / max(path.modes.rows, 1))[:, None]
+    return values
 
 
 def unseen_variance(factor: Factor) -> Array:
@@ -39,15 +43,16 @@ def unseen_variance(factor: Factor) -> Array:
 
 
 def posterior(path: TikhonovPath, positions: Array, unseen: Array | None) -> Posterior:
-    modes, noise = path.modes, noise_variance(path, positions)
+    modes = path.modes
     passed, damped = path.filters(positions)
+    noise = (np.einsum("kr,rk->k", damped, path.energy) + modes.leftover) / modes.rows
     vectors = modes.vectors
     squares = Diagonal(vectors.entries**2) if isinstance(vectors, Diagonal) else vectors**2
     variance = squares @ (passed / modes.gains**2).T
     if unseen is not None:
         variance += np.outer(unseen, np.exp(-positions))
     surprise = (modes.rows * np.log(noise + TINY) - np.log(damped).sum(axis=1)) / 2
-    return Posterior(vectors @ (passed.T * path.naive), variance * noise, surprise)
+    return Posterior(vectors @ (passed.T * path.naive), variance * noise, noise, surprise)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -58,10 +63,26 @@ class PosteriorPath(TikhonovPath):
     """
 
     choice: Choice
+    noise: Array
+    surprise: Array
     mean: Array
     variance: Array
 
+    def take(self, chosen: Array) -> "PosteriorPath":
+        """The same for the right-hand sides that the mask `chosen` marks."""
+        own = self.choice
+        curve = None if own.curve is None else own.curve[:, chosen]
+        names = ("noise", "surprise", "mean", "variance")
+        taken = replace(
+            self,
+            modes=self.modes.take(chosen),
+            choice=Choice(own.positions[chosen], own.status[chosen], own.grid, curve),
+            **{name: getattr(self, name)[..., chosen] for name in names},
+        )
+        columns = np.arange(self.width) if isinstance(self.columns, slice) else self.columns
+        taken.columns, taken.note = columns[chosen], self.note
+        return taken
+
     def extras(self, positions: Array) -> dict[str, Array]:
         spread = self.variance + (self.mean - self.solutions(positions)) ** 2
-        noise = noise_variance(self, self.choice.positions)
-        return {"solution_std": np.sqrt(spread), "noise_estimate": np.sqrt(noise)}
+        return {"solution_std": np.sqrt(spread), "noise_estimate": np.sqrt(self.noise)}

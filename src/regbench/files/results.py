@@ -44,7 +44,7 @@ def load_dataset(source: Path | bytes, name: object = None) -> xr.Dataset:
     with reading(name or source):
         content = source if isinstance(source, bytes) else source.read_bytes()
         store = xr.backends.NetCDF4DataStore(netCDF4.Dataset(DATASET, memory=content))
-        dataset = xr.load_dataset(store)  # type: ignore[arg-type]
+        dataset = xr.load_dataset(store)
     check_format(dataset.attrs.get("format_version"), name or source)
     # A stored string width would cut longer labels short if the dataset were joined and saved.
     return dataset.drop_encoding()

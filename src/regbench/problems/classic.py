@@ -49,7 +49,7 @@ def heat(n: int) -> Parts:
 
 def _galerkin(n: int, kernel: Kernel, truth: Function, s_range: Array, t_range: Array) -> Parts:
     """In orthonormal box functions, by Gauss quadrature on each cell."""
-    rules = [gauss_measure(np.linspace(*ends, n + 1), GAUSS_POINTS) for ends in (s_range, t_range)]
+    rules = [gauss_measure(np.linspace(a, b, n + 1), GAUSS_POINTS) for a, b in (s_range, t_range)]
     s, t = (rule.points.reshape(n, -1).T for rule in rules)
     ds, dt = (rule.weights[:GAUSS_POINTS] for rule in rules)
     ds, dt = ds / np.sqrt(ds.sum()), dt / np.sqrt(dt.sum())

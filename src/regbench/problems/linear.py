@@ -69,7 +69,8 @@ class LinearFamily(Family):
 
     def size(self) -> Size:
         operator = self._model(Draws(0, 0, range(0))).design.operator
-        return Size(*operator.shape, implicit=not isinstance(operator, np.ndarray))
+        rows, unknowns = operator.shape
+        return Size(rows, unknowns, implicit=not isinstance(operator, np.ndarray))
 
     def problems(self, draws: Draws) -> Iterator[Problem]:
         model = self._model(draws)

@@ -18,8 +18,10 @@ from regbench.problems.operator_rows import Kind, Lattice, assemble
 REFINEMENT = 8
 FOURIER_TERMS = 30
 
+# Periodic inputs show these three kinds only the part of φ that is even about ½; cut ones, all.
+_EVEN_KINDS = {"functions": 6, "kernel": "sin(4*pi*r) * (r < 0.8)", "cut_off": True}
 FOURIER_DEFAULTS: dict[str, dict[str, Any]] = {
-    "nonlocal": {"functions": 6, "kernel": "sin(4*pi*r) * (r < 0.8)", "cut_off": True},
+    **dict.fromkeys(("nonlocal", "integral", "nonlinear"), _EVEN_KINDS),
     "aggregation": {"kernel": "-2*sin(6*pi*r)**3"},
 }
 SINE_DEFAULTS = {"functions": 3, "kernel": "sin(4*r)", "radius": 3.0, "dx": 0.025, "cut_off": True}

@@ -1,130 +1,83 @@
 """The default: the prior and λ together, from the data alone."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 
-from regbench.core.arrays import Array, Diagonal
+from regbench.core.arrays import Array, Diagonal, column_squares
+from regbench.core.evidence import weigh_priors
 from regbench.core.filters import TikhonovPath
-from regbench.core.matern import matern_root
-from regbench.core.modes import euclidean_factor, factorise, weighted_factor
-from regbench.core.path import MARGIN, Path
-from regbench.core.posterior import TINY, Posterior, PosteriorPath, posterior, unseen_variance
-from regbench.core.problem import Problem
-from regbench.core.search import Choice, Status, minimise
+from regbench.core.modes import weighted_factor
+from regbench.core.path import Path
+from regbench.core.posterior import TINY, PosteriorPath
+from regbench.core.problem import Design, Problem
+from regbench.core.search import crossing
 from regbench.errors import InputError, NotApplicable
 from regbench.regularizers.base import Regularizer
-from regbench.selectors.likelihood import profile
 
-FRACTIONS = (0.0, 0.5, 1.0, 2.0)
-MATERN_SMOOTHNESS = (0.5, 1.5, 2.5, np.inf)
-MATERN_LENGTHS = (0.1, 0.3, 1.0, 3.0)
-# No prior gets credit for claiming a relative error below this.
-LEAST_UNCERTAINTY = 1e-3
-# Scores this close differ by rounding, and the earlier, plainer prior stands.
-TIE = 1e-6
-STEP = 0.5
+# An estimate is suspect if it is this many times the size of one that misses only this share of
+# the data: nearly all of it then rests on the data's last digits.
+SUSPECT_GROWTH, SUSPECT_MISFIT = 2.0, 0.01
 
 
 class Adaptive(Regularizer):
-    """Chooses among l2, fractional norms and Matérn priors on the grid, together with λ.
-
-    Each prior takes the λ of greatest marginal likelihood. The winner has the greatest likelihood
-    over relative posterior uncertainty: of priors that explain the data equally well, a rough one
-    may owe its likelihood to one noisy mode, and pays for that in its uncertainty.
-    """
+    """Chooses among l2, fractional norms and Matérn priors on the grid, together with λ."""
 
     def candidates(self, problem: Problem) -> list[Path]:
         if self.lam is not None:
             raise InputError("lam: adaptive chooses λ along with its prior; name a regularizer")
-        width = problem.columns
-        least, winners = np.full(width, np.inf), np.zeros(width, dtype=int)
-        leaders: dict[int, tuple[TikhonovPath, Choice]] = {}
-        posteriors = []
+        problem = replace(problem, clean=None, stray=None)
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            for index, (path, unseen) in enumerate(_priors(problem)):
-                choice, belief, score = _assess(problem, path, unseen)
-                better = score < least - TIE
-                least[better], winners[better] = score[better], index
-                leaders[index] = path, choice
-                leaders = {key: value for key, value in leaders.items() if key in winners}
-                posteriors.append(belief)
-            mean, variance = _mixture(posteriors)
-        paths: list[Path] = []
-        for index, (path, choice) in leaders.items():
-            won = np.flatnonzero(winners == index)
-            assert choice.curve is not None
-            own = Choice(
-                choice.positions[won], choice.status[won], choice.grid, choice.curve[:, won]
-            )
-            # The data choose the prior, so the estimate is not linear and has no closed-form risk.
-            modes = replace(path.modes.take(won), noiseless=None)
-            chosen = PosteriorPath(
-                modes, path.power, choice=own, mean=mean[:, won], variance=variance[:, won]
-            )
-            chosen.columns, chosen.note = won, path.note
-            paths.append(chosen)
-        return paths
+            return list(_allowing_model_error(problem, weigh_priors(problem)))
 
     def retrain(self, problem: Problem, path: Path) -> list[Path]:
         raise NotApplicable("the prior was chosen from all the rows, held-out ones included")
 
 
-def _priors(problem: Problem) -> Iterator[tuple[TikhonovPath, Array | None]]:
-    """Each prior's path, and its variance where the operator sees nothing."""
-    design, grid = problem.design, problem.space.grid
-    problem = replace(problem, clean=None, stray=None)
+def _allowing_model_error(problem: Problem, paths: list[PosteriorPath]) -> list[PosteriorPath]:
+    """Refit suspect estimates with a noise level of its own inside the operator's range.
 
-    def named(path: TikhonovPath, note: str) -> TikhonovPath:
-        path.note = note
-        return path
+    Discretisation error lies mostly inside the range, so the residual outside it understates
+    the error, and the excess is taken for signal. The refit stands if it is clearly more likely.
+    """
+    design, space = problem.design, problem.space
+    factor = weighted_factor(design)
+    spare = design.rows - len(factor.gains)
+    if spare == 0 or isinstance(design.operator, Diagonal):
+        return paths
+    modes = factor.modes(problem)
+    plain = TikhonovPath(replace(modes, leftover=np.zeros(problem.columns)))
+    grid = plain.grid(1.0)
+    misfits = plain.residuals(grid) / (SUSPECT_MISFIT**2 * column_squares(modes.beta) + TINY)
+    modest = space.root @ plain.solutions(crossing(grid, misfits - 1, discrete=True).positions)
+    sizes, surprises = _gathered(problem, paths)
+    suspects = np.flatnonzero(sizes > SUSPECT_GROWTH**2 * column_squares(modest))
+    if not len(suspects):
+        return paths
 
-    plain, weighted = euclidean_factor(design), weighted_factor(design)
-    yield named(TikhonovPath(plain.modes(problem)), "l2"), unseen_variance(plain)
-    if design.rows < 3:
-        return  # a scale and a noise level use up two rows, and leave nothing to judge a prior by
-    modes = weighted.modes(problem)
-    for s in FRACTIONS:
-        unseen = None if s else unseen_variance(weighted)
-        yield named(TikhonovPath(modes, 1 + s), f"fractional s={s:g}"), unseen
-    if grid is None or len(grid) < 3 or isinstance(design.operator, Diagonal):
-        return
-    for smoothness, length in product(MATERN_SMOOTHNESS, MATERN_LENGTHS):
-        factor = factorise(design, matern_root(grid, smoothness, length))
-        note = f"matern nu={smoothness:g} length={length:g}"
-        yield named(TikhonovPath(factor.modes(problem)), note), unseen_variance(factor)
-
-
-def _assess(
-    problem: Problem, path: TikhonovPath, unseen: Array | None
-) -> tuple[Choice, Posterior, Array]:
-    """The prior's λ, its posterior there, and its score; lower is better."""
-
-    def scored(positions: Array) -> tuple[Posterior, Array]:
-        belief = posterior(path, positions, unseen)
-        doubt = problem.space.diagonal @ belief.variance
-        size = problem.space.diagonal @ belief.mean**2
-        relative = np.maximum(doubt / (doubt + size + TINY), LEAST_UNCERTAINTY**2)
-        return belief, belief.surprise + np.log(relative) / 2
-
-    grid = path.grid(STEP)
-    choice = minimise(grid, profile(path, grid), discrete=False)
-    belief, score = scored(choice.positions)
-    if path.modes.rows == len(path.modes.gains):
-        # With no spare rows, exact data and noisy data can be about as likely: try both.
-        exact = np.full(problem.columns, grid[MARGIN])
-        if (is_exact := scored(exact)[1] < score - TIE).any():
-            choice.positions[is_exact], choice.status[is_exact] = grid[MARGIN], Status.BOUNDARY
-            belief, score = scored(choice.positions)
-    return choice, belief, score
+    rows = (space.root @ factor.vectors * factor.gains).T @ space.root
+    inside = Problem(Design(rows, space), modes.beta[:, suspects])
+    refits, outside = weigh_priors(inside), modes.leftover[suspects]
+    new_sizes, new_surprises = _gathered(inside, refits)
+    new_surprises += spare / 2 * np.log(outside / spare + TINY)
+    better = new_surprises < surprises[suspects] - np.log(design.rows)
+    better &= SUSPECT_GROWTH**2 * new_sizes < sizes[suspects]
+    stands = ~np.isin(np.arange(problem.columns), suspects[better])
+    kept = [path.take(stands[path.columns]) for path in paths]
+    for refit in refits:
+        leftover = refit.modes.leftover + outside[refit.columns]
+        refit.modes = replace(refit.modes, leftover=leftover, rows=design.rows)
+        kept.append(refit.take(better[refit.columns]))
+        kept[-1].columns = suspects[kept[-1].columns]
+        kept[-1].note += " with model error"
+    return [path for path in kept if path.width]
 
 
-def _mixture(posteriors: list[Posterior]) -> tuple[Array, Array]:
-    surprises = np.array([belief.surprise for belief in posteriors])
-    weights = np.exp(surprises.min(axis=0) - surprises)
-    weighted = list(zip(weights / weights.sum(axis=0), posteriors, strict=True))
-    mean = sum(weight * belief.mean for weight, belief in weighted)
-    variance = sum(weight * (b.variance + (b.mean - mean) ** 2) for weight, b in weighted)
-    return np.asarray(mean), np.asarray(variance)
+def _gathered(problem: Problem, paths: list[PosteriorPath]) -> tuple[Array, Array]:
+    """For each right-hand side, the squared size of its estimate and its −log likelihood."""
+    sizes, surprises = np.empty((2, problem.columns))
+    for path in paths:
+        solutions = path.solutions(path.choice.positions)
+        sizes[path.columns] = column_squares(problem.space.root @ solutions)
+        surprises[path.columns] = path.surprise
+    return sizes, surprises

@@ -1,5 +1,7 @@
 """The first replicate of a few cases: data, estimates, spectrum and the selectors' curves."""
 
+from typing import Any
+
 import numpy as np
 import seaborn as sns
 import xarray as xr
@@ -70,7 +72,7 @@ def signal_figures(view: View) -> Drawings:
     legend(figure, view.colours, data=dots, signal={"color": TRUTH, "linestyle": "--"})
     yield (
         figure,
-        f"The data of one draw, and the signal that each estimate recovers. {_selectors_named(view)}",
+        f"One draw of the data, and each estimate's signal. {_selectors_named(view)}",
     )
 
 
@@ -79,7 +81,7 @@ def spectrum_figures(view: View) -> Drawings:
         return
     figure, grid = panels(len(view.examples))
     dots = {"linestyle": "", "marker": "."}
-    styles = {
+    styles: dict[str, dict[str, Any]] = {
         "singular_value": {"color": TRUTH},
         "data": dots | {"color": "0.55"},
         "data_over_singular_value": dots | {"color": "#7a7a00", "marker": "+"},
@@ -130,13 +132,11 @@ def selector_figures(view: View) -> Drawings:
             panel.set(title=plain(selector), xlabel="λ")
         figure.supylabel("criterion, scaled", fontsize="medium")
         legend(figure, view.colours, chosen={"color": TRUTH, "marker": "o", "linestyle": ""})
-        yield (
-            figure,
-            (
-                f"Each selector's criterion for one draw{title and f' ({title})'}, with its choice. "
-                "Positive criteria are divided by their minimum; the L-curves show minus the curvature."
-            ),
+        caption = (
+            f"Each selector's criterion for one draw{title and f' ({title})'}, round its choice "
+            "and divided by its minimum. The L-curves show minus the curvature."
         )
+        yield figure, caption
 
 
 def _criterion_panel(view: View, panel: Axes, case: xr.Dataset) -> None:

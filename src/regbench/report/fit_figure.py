@@ -30,8 +30,10 @@ def fit_figure(fit: "Fit", column: int) -> Figure:
         x = space.drawn_points
         draw_density(grid[0], x, space.drawn_density)
         if (std := found.extras.get("solution_std")) is not None:
-            edges = solution + BAND_QUANTILE * np.outer([-1, 1], std[:, column])
-            grid[0].fill_between(x, *map(space.drawn, edges), color=colour, alpha=0.2, linewidth=0)
+            low, high = solution + BAND_QUANTILE * np.outer([-1, 1], std[:, column])
+            grid[0].fill_between(
+                x, space.drawn(low), space.drawn(high), color=colour, alpha=0.2, linewidth=0
+            )
         grid[0].plot(x, space.drawn(solution), color=colour)
         title = "solution" + " and 95 % band" * (std is not None) + ", over ρ"
         grid[0].set(title=title, xlabel="unknown" if space.basis is None else "distance")

@@ -93,7 +93,9 @@ def log_scale(axes: Axes, which: str = "xy") -> None:
 
 def legend(figure: Figure, colours: dict[str, str], **styles: dict[str, Any]) -> None:
     """Methods by colour, and then further lines by their style."""
-    lines = {plain(label): {"color": colour} for label, colour in colours.items()}
+    lines: dict[str, dict[str, Any]] = {
+        plain(label): {"color": colour} for label, colour in colours.items()
+    }
     lines |= {name.replace("_", " "): style for name, style in styles.items()}
     handles = [Line2D([], [], **style) for style in lines.values()]
     fitting = max(int(figure.get_figwidth() / (0.55 + 0.065 * max(map(len, lines), default=1))), 1)

@@ -14,21 +14,23 @@ from regbench.report.style import legend, log_scale, panels, plain
 from regbench.report.view import Drawings, Setting, View
 
 PANELS_PER_FIGURE, MAX_FIGURES = 12, 4
+IN_VIEW = 30
 THEORY: dict[str, Any] = {"linestyle": (0, (4, 2)), "linewidth": 0.9}
 
 
 def error_figures(view: View) -> Drawings:
     p = view.study["rates"]["p"][0]
     caption = (
-        f"Error in L²(ρ), not squared: the L^{p:g} mean over replicates, and the band from their "
-        "10th to their 90th percentile. A cross marks a point with failed fits."
+        "Error in L²(ρ), not squared: the median over replicates, with the band from the 10th to "
+        f"the 90th percentile. Dotted, the L^{p:g} mean that the rates are fitted to, which a few "
+        "wild fits can lift out of view. A cross marks a point with failed fits."
     )
     return _against_sweep(view, "error", p, "error", caption)
 
 
 def lambda_figures(view: View) -> Drawings:
     caption = (
-        "The chosen λ, rank or iteration: its geometric mean over replicates, and the band from "
+        "The chosen λ, rank or iteration: its median over replicates, with the band from "
         "their 10th to their 90th percentile."
     )
     return _against_sweep(view, "lam", 0, "chosen λ", caption)
@@ -38,7 +40,8 @@ def _against_sweep(view: View, quantity: str, p: float, label: str, caption: str
     dataset, axes = view.dataset, sweep_axes(view.dataset)
     if not (dataset[quantity] > 0).any():
         return
-    for axis in rate_axes(dataset) or axes[-1:] or [None]:
+    abscissas: list[str | None] = [*(rate_axes(dataset) or axes[-1:])]
+    for axis in abscissas or [None]:
         groups = list(settings(dataset, [other for other in axes if other != axis]))
         facets = [(setting, selector) for setting in groups for selector in view.selectors]
         columns = len(view.selectors) if len(groups) > 1 and 1 < len(view.selectors) <= 6 else 4
@@ -84,12 +87,15 @@ def _panel(
         samples, status = (curves[name].values[order, index] for name in (quantity, "status"))
         if not (samples > 0).any():
             continue
-        centre = np.exp(log_means(samples, p)[0])
-        low, high = quantiles(samples, [0.1, 0.9])
+        low, centre, high = quantiles(samples, [0.1, 0.5, 0.9])
         x = labels[order] if is_rate else order + 0.6 * ((index + 0.5) / len(view.colours) - 0.5)
         panel.plot(x, centre, "o-" if is_rate else "o", color=colour)
         if is_rate:
             panel.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
+            mean = np.exp(log_means(samples, p)[0])
+            if p and samples.shape[1] > 1:
+                mean[mean > IN_VIEW * np.nanmax(high)] = np.nan
+                panel.plot(x, mean, ":", color=colour, linewidth=0.9)
         else:
             panel.vlines(x, low, high, color=colour)
         if (failed := (status == Status.FAILED).any(axis=1)).any():

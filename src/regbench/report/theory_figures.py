@@ -1,5 +1,7 @@
 """Figures that test one theorem each."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -35,11 +37,11 @@ def rate_map_figures(view: View) -> Drawings:
     figure.set_size_inches(8, 6.4)
     beta = dataset["known_decay_beta"].max().item()
     for pair, (quantity, name) in zip(
-        (grid[:2], grid[2:]), (("risk", "risk"), ("lam", "λ*")), strict=True
+        (grid[:2], grid[2:]), (("risk", "the risk"), ("lam", "λ*")), strict=True
     ):
         own = numbers[rows["quantity"] == quantity]
-        looks = (
-            ("slope", f"exponent of the {name}", {"cmap": "crest"}),
+        looks: tuple[tuple[str, str, dict[str, Any]], ...] = (
+            ("slope", f"exponent of {name}", {"cmap": "crest"}),
             ("gap", "less the theorem's", {"cmap": "vlag", "vmin": -0.15, "vmax": 0.15}),
         )
         for panel, (column, title, look) in zip(pair, looks, strict=True):

@@ -2,12 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from regbench.core.arrays import Array
-from regbench.core.filters import TikhonovPath
 from regbench.core.path import Path
-from regbench.core.posterior import PosteriorPath
+from regbench.core.posterior import PosteriorPath, profile
 from regbench.core.problem import Problem
 from regbench.core.search import Choice
 from regbench.selectors.base import Selector, tikhonov_path
@@ -26,13 +23,3 @@ class Likelihood(Selector):
         if isinstance(path, PosteriorPath):
             return path.choice
         return super().choose(path, problem, regularizer)
-
-
-def profile(path: TikhonovPath, grid: Array) -> Array:
-    """exp(2/m × the negative log-likelihood): the same minimum, with no logarithm per draw."""
-    _, damped = path.filters(grid)
-    values = damped @ path.energy
-    values += path.modes.leftover
-    _, damped, weights = path.trace_filters(grid)
-    values *= np.exp(-(np.log(damped) @ weights) / max(path.modes.rows, 1))[:, None]
-    return values

@@ -98,7 +98,7 @@ class StudyPlan(Plan):
         memory = (
             1000 + self.fits * 200 // 10**6 + len(cases) * len(regularizers) * len(selectors) // 20
         )
-        whole = {"memory_mb": memory, "minutes": 10 + self.fits // 100_000}
+        whole: dict[str, Any] = {"memory_mb": memory, "minutes": 10 + self.fits // 100_000}
         dataset = self._add("aggregate", "results", parts, [], [study.name, resolved], **whole)
         table = self._add("table", "rates", [dataset], [], [], **whole)
         figures = self._add("figures", "figures", [dataset, table], [], [], **whole)
@@ -129,7 +129,7 @@ class StudyPlan(Plan):
         modules: list[str],
         identity: list[Any],
         arguments: dict[str, Any] | None = None,
-        **resources: int,
+        **resources: Any,
     ) -> str:
         name = f"{tag}-{self._identity(stage, inputs, modules, identity)}"
         output = str(self.folder / stage / name) + SUFFIXES.get(stage, ".pkl")
@@ -173,7 +173,8 @@ class StudyPlan(Plan):
         selectors: list[tuple[str, list[str]]],
     ) -> list[str]:
         """Plan one shard; its description and then its selections are what aggregation reads."""
-        spec, needs = self.study.spec, {"memory_mb": shard.memory_mb, "minutes": shard.minutes}
+        spec = self.study.spec
+        needs: dict[str, Any] = {"memory_mb": shard.memory_mb, "minutes": shard.minutes}
         own = {case: cases[case] for case, _, _ in shard.blocks}
         simulated = {case: output for case, (_, _, output) in own.items() if output}
         data = self._add(

@@ -45,6 +45,7 @@ def _block(case: int, start: int, stop: int, size: Size) -> Shard:
     count, entries, length = stop - start, size.rows * size.unknowns, size.rows + size.unknowns
     operators = 1 if size.shared else count
     stored = 8 * (count * length + operators * (length if size.implicit else entries))
+    working: float
     if size.diagonal:
         seconds, working = 2e-5 * length + count * 1e-7 * length, 8 * 5000 * length
     elif can_factor(size.rows, size.unknowns):

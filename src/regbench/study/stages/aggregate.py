@@ -26,7 +26,7 @@ def run(task: Task) -> None:
         for name, length in load(path).items():
             lengths[name] = max(length, lengths.get(name, 1))
 
-    messages: Counter[tuple[int, int, int, str]] = Counter()
+    messages: Counter[tuple[Any, ...]] = Counter()
     with replacing(task.output) as partial, netCDF4.Dataset(partial, "w") as file:
         file.set_auto_maskandscale(False)
         for name, values in labels.items():

@@ -30,6 +30,7 @@ def withdraw_receipts(folder: Path) -> None:
 def _prune(task: Task) -> None:
     work = task.plan_path.parent
     needed = {Path(output).name for output in task.plan["jobs"]} | {task.plan_path.name}
+    needed |= {f"{Path(o).parent.name}-{Path(o).stem}.log" for o in task.plan["jobs"]}
     for path in [*work.glob("plan-*"), *work.glob("*/*")]:
-        if path.name not in needed and path.parent.name != "logs":
+        if path.name not in needed and not path.name.startswith("publish-"):
             remove(path)

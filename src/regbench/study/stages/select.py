@@ -25,7 +25,8 @@ from regbench.study.task import (
     thinned,
 )
 
-CURVE_POINTS = 80
+# Curves are kept within this distance of the choice, in log λ.
+CURVE_POINTS, CURVE_REACH = 80, 16.0
 ALWAYS = ("error", "relative_error", "lam", "residual")
 # The same for every replicate, so stored once.
 PER_CASE = ("risk", "squared_bias", "variance")
@@ -56,7 +57,8 @@ def run(task: Task) -> None:
                 per_selector[-1] |= _example(problem, found)
         records += _stacked(per_selector, case, start)
         if start == 0 and not isinstance(paths, Failure):
-            records += [Record(k, ("candidate",), case, 0, v) for k, v in _lcurve(paths)]
+            curves = _lcurve(paths, np.array([values["lam"][1][0] for values in per_selector]))
+            records += [Record(name, ("candidate",), case, 0, curve) for name, curve in curves]
     task.check_input_files()
     task.save_records(records, messages.items())
 
@@ -93,16 +95,21 @@ def _example(problem: Problem, found: Estimates) -> Values:
     if (rows := signal_rows(problem)) is not None:
         values["recovered"] = "row", (problem.design.operator @ found.solution[:, 0])[rows]
     if found.curve is not None:
-        kept = thinned(len(found.curve[0]), CURVE_POINTS)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            near = np.flatnonzero(~(np.abs(np.log(found.curve[0] / found.lam[0])) > CURVE_REACH))
+        kept = near[thinned(len(near), CURVE_POINTS)]
         for name, curve in zip(("curve_lam", "curve"), found.curve, strict=True):
             values[name] = "candidate", np.where(np.isfinite(curve), curve, np.nan)[kept]
     return values
 
 
-def _lcurve(paths: list[Path]) -> Iterator[tuple[str, Array]]:
+def _lcurve(paths: list[Path], lams: Array) -> Iterator[tuple[str, Array]]:
     path = next(p for p in paths if isinstance(p.columns, slice) or p.columns[0] == 0)
-    if isinstance(path, TikhonovPath) and len(path.knees):
-        grid = np.linspace(path.knees.min() - 2, path.knees.max() + 2, CURVE_POINTS)
+    chosen = np.log(lams[(lams > 0) & np.isfinite(lams)])
+    if isinstance(path, TikhonovPath) and len(path.knees) and len(chosen):
+        ends = chosen.min() - CURVE_REACH, chosen.max() + CURVE_REACH
+        low, high = np.clip(ends, path.knees.min() - 2, path.knees.max() + 2)
+        grid = np.linspace(low, high, CURVE_POINTS)
         passed, damped = path.filters(grid)
         with np.errstate(over="ignore", invalid="ignore"):
             penalty = np.sqrt((passed * damped) @ path.energy[:, 0]) * np.exp(-grid / 2)

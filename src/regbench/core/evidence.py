@@ -1,0 +1,112 @@
+"""Choosing a Gaussian prior, and its λ, by the evidence of the data.
+
+Each prior takes the λ of greatest marginal likelihood. The winner has the greatest likelihood
+over relative posterior uncertainty: of priors that explain the data equally well, a rough one may
+owe its likelihood to one noisy mode, and pays for that in its uncertainty.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+
+from regbench.core.arrays import Array, Diagonal
+from regbench.core.filters import TikhonovPath
+from regbench.core.matern import matern_root
+from regbench.core.modes import euclidean_factor, factorise, weighted_factor
+from regbench.core.path import MARGIN
+from regbench.core.posterior import (
+    TINY,
+    Posterior,
+    PosteriorPath,
+    posterior,
+    profile,
+    unseen_variance,
+)
+from regbench.core.problem import Problem
+from regbench.core.search import Choice, Status, minimise
+
+FRACTIONS = (0.0, 0.5, 1.0, 2.0)
+MATERN_SMOOTHNESS = (0.5, 1.5, 2.5, np.inf)
+MATERN_LENGTHS = (0.1, 0.3, 1.0, 3.0)
+# No prior gets credit for claiming a relative error below this.
+LEAST_UNCERTAINTY = 1e-3
+# Scores this close differ by rounding, and the earlier, plainer prior stands.
+TIE = 1e-6
+STEP = 0.5
+
+
+def weigh_priors(problem: Problem) -> list[PosteriorPath]:
+    """One path for each prior that wins some right-hand side."""
+    least, winners = np.full(problem.columns, np.inf), np.zeros(problem.columns, dtype=int)
+    leaders: dict[int, tuple[str, TikhonovPath, Choice]] = {}
+    beliefs = []
+    for index, (name, path, unseen) in enumerate(_priors(problem)):
+        choice, belief, score = _assess(problem, path, unseen)
+        better = score < least - TIE
+        least[better], winners[better] = score[better], index
+        leaders[index] = name, path, choice
+        leaders = {key: leader for key, leader in leaders.items() if key in winners}
+        beliefs.append(belief)
+    mean, variance = _mixture(beliefs)
+    paths = []
+    for index, (name, path, choice) in leaders.items():
+        whole = PosteriorPath(
+            path.modes, path.power, choice=choice, noise=beliefs[index].noise,
+            surprise=beliefs[index].surprise, mean=mean, variance=variance,
+        )  # fmt: skip
+        whole.note = name
+        paths.append(whole.take(winners == index))
+    return paths
+
+
+def _priors(problem: Problem) -> Iterator[tuple[str, TikhonovPath, Array | None]]:
+    """Each prior's name and path, and its variance where the operator sees nothing."""
+    design, grid = problem.design, problem.space.grid
+    plain, weighted = euclidean_factor(design), weighted_factor(design)
+    yield "l2", TikhonovPath(plain.modes(problem)), unseen_variance(plain)
+    if design.rows < 3:
+        return  # a scale and a noise level use up two rows, and leave nothing to judge a prior by
+    modes = weighted.modes(problem)
+    for s in FRACTIONS:
+        unseen = None if s else unseen_variance(weighted)
+        yield f"fractional s={s:g}", TikhonovPath(modes, 1 + s), unseen
+    if grid is None or len(grid) < 3 or isinstance(design.operator, Diagonal):
+        return
+    for smoothness, length in product(MATERN_SMOOTHNESS, MATERN_LENGTHS):
+        factor = factorise(design, matern_root(grid, smoothness, length))
+        name = f"matern nu={smoothness:g} length={length:g}"
+        yield name, TikhonovPath(factor.modes(problem)), unseen_variance(factor)
+
+
+def _assess(
+    problem: Problem, path: TikhonovPath, unseen: Array | None
+) -> tuple[Choice, Posterior, Array]:
+    """The prior's λ, its posterior there, and its score; lower is better."""
+
+    def scored(positions: Array) -> tuple[Posterior, Array]:
+        belief = posterior(path, positions, unseen)
+        doubt = problem.space.diagonal @ belief.variance
+        size = problem.space.diagonal @ belief.mean**2
+        relative = np.maximum(doubt / (doubt + size + TINY), LEAST_UNCERTAINTY**2)
+        return belief, belief.surprise + np.log(relative) / 2
+
+    grid = path.grid(STEP)
+    choice = minimise(grid, profile(path, grid), discrete=False)
+    belief, score = scored(choice.positions)
+    if path.modes.rows == len(path.modes.gains):
+        # With no spare rows, exact data and noisy data can be about as likely: try both.
+        exact = np.full(problem.columns, grid[MARGIN])
+        if (is_exact := scored(exact)[1] < score - TIE).any():
+            choice.positions[is_exact], choice.status[is_exact] = grid[MARGIN], Status.BOUNDARY
+            belief, score = scored(choice.positions)
+    return choice, belief, score
+
+
+def _mixture(posteriors: list[Posterior]) -> tuple[Array, Array]:
+    surprises = np.array([belief.surprise for belief in posteriors])
+    weights = np.exp(surprises.min(axis=0) - surprises)
+    weighted = list(zip(weights / weights.sum(axis=0), posteriors, strict=True))
+    mean = sum(weight * belief.mean for weight, belief in weighted)
+    variance = sum(weight * (b.variance + (b.mean - mean) ** 2) for weight, b in weighted)
+    return np.asarray(mean), np.asarray(variance)
