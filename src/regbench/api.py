@@ -57,7 +57,10 @@ def solve(
         raise InputError(f"units: needs one label for each of the {rows} rows")
     labels = np.arange(rows) if units is None else np.unique(units, return_inverse=True)[1]
     space = Space(_measure(operator, weights, regularizer), np.arange(float(unknowns)))
-    problem = Problem(Design(operator, space, units=labels), data.reshape(rows, -1), sigma=sigma)
+    columns = data.reshape(rows, -1)
+    problem = Problem(
+        Design(operator, space, units=labels, only_data=columns), columns, sigma=sigma
+    )
     if truth is not None:
         problem.truth = Truth(checks.checked_vector(truth, unknowns, "truth"), space.root)
         problem.clean = operator @ problem.truth.coefficients

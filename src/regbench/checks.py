@@ -27,6 +27,10 @@ def checked_array(values: Any, name: str, ranks: tuple[int, ...]) -> Array:
         wanted = " or ".join(str(rank) for rank in ranks)
         raise InputError(f"{name}: must have {wanted} axes and not be empty; got {array.shape}")
     array = array.astype(float, copy=False)
+    flat = array.ravel("K")
+    with np.errstate(over="ignore", invalid="ignore"):
+        if SMALLEST**2 * array.size < flat @ flat < LARGEST**2:
+            return array  # one pass settles nearly every case
     largest = np.maximum(array.max(), -array.min())
     if not np.isfinite(largest):
         place = np.argwhere(~np.isfinite(array))[0]
@@ -56,7 +60,7 @@ def checked_operator(operator: Any, name: str) -> Matrix:
         entries = checked_array(np.sqrt(np.abs(probe)) * np.sign(probe), f"{name}·x", (1,))
     else:
         entries = operator = checked_array(operator, name, (2,))
-    if not entries.any():
+    if not (entries[0].any() or entries.any()):
         raise InputError(f"{name}: is all zero, so the data say nothing of the unknowns")
     return operator
 

@@ -1,6 +1,8 @@
 """D = Q·core with orthonormal Q and a small core, found once and shared by every norm."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +11,9 @@ from regbench.core.problem import Design, can_factor
 from regbench.errors import NotApplicable
 
 SKETCH_WIDTHS = (32, 128)
+# Pivots that fall less than this over one width will not reach rounding at the next.
+SLOW_DECAY = 1e-4
+CHECK_ROWS = 128  # stays in cache
 # ‖y‖² − ‖Qᵀy‖² keeps ten digits while it is above this share of ‖y‖².
 SAFE_SUBTRACTION = 1e-6
 
@@ -24,37 +29,50 @@ class Compression:
         return data, np.zeros(data.shape[1])
 
 
+def _outside(data: Array, inside: Array, remainder: Callable[[], Array]) -> Array:
+    """By subtraction where that is accurate, since the remainder costs as much as Qᵀy did."""
+    total = column_squares(data)
+    outside = total - column_squares(inside)
+    if (close := outside < SAFE_SUBTRACTION * total).any():
+        outside[close] = column_squares(remainder())[close]
+    return outside
+
+
 @dataclass(eq=False)
 class Sketched(Compression):
     basis: Array
 
     def apply(self, data: Array) -> tuple[Array, Array]:
         inside = self.basis.T @ data
-        total = column_squares(data)
-        outside = total - column_squares(inside)
-        if (close := outside < SAFE_SUBTRACTION * total).any():
-            exact = column_squares(data - self.basis @ inside)
-            outside[close] = exact[close]
-        return inside, outside
+        return inside, _outside(data, inside, lambda: data - self.basis @ inside)
 
 
 @dataclass(eq=False)
 class Reflected(Compression):
-    """Householder reflectors H in compact form, Qᵀ = I − H·T·Hᵀ, so that Q is never formed."""
+    """A Householder QR as LAPACK packs it, of the operator and of the data carried beside it."""
 
-    reflectors: Array
-    mixer: Array
+    packed: Array
+    scales: Array
+    carried: Array | None
+
+    @cached_property
+    def _compact(self) -> tuple[Array, Array]:
+        """H and T with Qᵀ = I − H·T·Hᵀ, so that Q is never formed."""
+        size = len(self.core)
+        reflectors, scales = self.packed[:, :size], self.scales[:size]
+        reflectors[:size] = np.tril(reflectors[:size], -1) + np.eye(size)
+        overlaps = np.tril(reflectors.T @ reflectors, -1)
+        return reflectors, _invert_lower(np.eye(size) + scales[:, None] * overlaps) * scales
 
     def apply(self, data: Array) -> tuple[Array, Array]:
         size = len(self.core)
-        weights = self.mixer @ (self.reflectors.T @ data)
-        inside = data[:size] - self.reflectors[:size] @ weights
-        total = column_squares(data)
-        outside = total - column_squares(inside)
-        if (close := outside < SAFE_SUBTRACTION * total).any():
-            exact = column_squares(data[size:] - self.reflectors[size:] @ weights)
-            outside[close] = exact[close]
-        return inside, outside
+        if data is self.carried:
+            below = self.packed[size : size + data.shape[1], size:]
+            return self.packed[:size, size:], column_squares(np.triu(below))
+        reflectors, mixer = self._compact
+        weights = mixer @ (reflectors.T @ data)
+        inside = data[:size] - reflectors[:size] @ weights
+        return inside, _outside(data, inside, lambda: data[size:] - reflectors[size:] @ weights)
 
 
 def compression_of(design: Design) -> Compression:
@@ -70,13 +88,13 @@ def _compress(design: Design) -> Compression:
         matrix = matrix * design.space.explored
     if sketched := _sketch(matrix):
         return sketched
-    return _reflect(matrix) if rows > unknowns else Compression(matrix)
+    return _reflect(matrix, design.only_data) if rows > unknowns else Compression(matrix)
 
 
 def _sketch(matrix: Array) -> Sketched | None:
     """A randomised range, accepted only if it holds every column to rounding level."""
     widths = [width for width in SKETCH_WIDTHS if 3 * width <= min(matrix.shape)]
-    if not widths:
+    if not widths or _is_rich(matrix, widths[0]):
         return None
     tolerance = max(16, max(matrix.shape) / 16) * EPS
     norms = np.sqrt(column_squares(matrix))
@@ -85,28 +103,37 @@ def _sketch(matrix: Array) -> Sketched | None:
     for width in widths:
         sample = matrix @ (scales[:, None] * rng.standard_normal((len(scales), width)))
         pivots = np.abs(np.diag(np.linalg.qr(sample, mode="r")))
-        if pivots[-1] > 1e-4 * pivots[0]:
-            return None  # decay this slow will not reach rounding at the next width
+        if pivots[-1] > SLOW_DECAY * pivots[0]:
+            return None
         if pivots[-1] > 100 * tolerance * pivots[0]:
             continue
         basis = np.linalg.qr(sample).Q
         core = basis.T @ matrix
-        missed = basis @ core
-        missed -= matrix
-        if (column_squares(missed) <= (tolerance * norms) ** 2).all():
+        missed = np.zeros(len(norms))
+        for first in range(0, len(matrix), CHECK_ROWS):
+            part = basis[first : first + CHECK_ROWS] @ core
+            part -= matrix[first : first + CHECK_ROWS]
+            missed += column_squares(part)
+        if (missed <= (tolerance * norms) ** 2).all():
             return Sketched(core, basis)
     return None
 
 
-def _reflect(matrix: Array) -> Reflected:
+def _is_rich(matrix: Array, width: int) -> bool:
+    """A quick look at a few spread rows and columns, to spare a full-rank matrix the sketch."""
+    rows, columns = matrix.shape
+    sample = matrix[:: max(rows // (2 * width), 1), :: columns // width][:, :width]
+    pivots = np.abs(np.diag(np.linalg.qr(sample, mode="raw")[0]))
+    return bool(pivots.min() > SLOW_DECAY * pivots.max())
+
+
+def _reflect(matrix: Array, data: Array | None) -> Reflected:
+    size = matrix.shape[1]
+    if data is not None and 4 * data.shape[1] > size:
+        data = None
     # NumPy alone: SciPy's LAPACK has its own thread pool, and the two pools slow each other.
-    packed, scales = np.linalg.qr(matrix, mode="raw")
-    reflectors, size = packed.T, len(scales)
-    core = np.triu(reflectors[:size])
-    reflectors[:size] = np.tril(reflectors[:size], -1) + np.eye(size)
-    overlaps = np.tril(reflectors.T @ reflectors, -1)
-    mixer = _invert_lower(np.eye(size) + scales[:, None] * overlaps) * scales
-    return Reflected(core, reflectors, mixer)
+    packed, scales = np.linalg.qr(matrix if data is None else np.hstack([matrix, data]), mode="raw")
+    return Reflected(np.triu(packed.T[:size, :size]), packed.T, scales, data)
 
 
 def _invert_lower(matrix: Array) -> Array:

@@ -1,7 +1,7 @@
 """Paths that filter one factorisation: every criterion over them is a matrix product."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -124,6 +124,7 @@ class TikhonovPath(FilterPath):
 
     power: float = 1.0
     confined: bool = True
+    _latest: tuple[Array, Array, Array] | None = field(default=None, init=False, repr=False)
 
     discrete = False
 
@@ -143,10 +144,16 @@ class TikhonovPath(FilterPath):
         return high + step * np.arange(-steps - MARGIN, MARGIN + 1)
 
     def filters(self, positions: Array) -> tuple[Array, Array]:
-        passed, damped = tikhonov_filters(positions, self.knees)
-        if (unregularised := np.isneginf(positions)).any():
-            damped[unregularised] = 0
-        return passed, damped
+        # A criterion asks for the same grid several times.
+        if self._latest is None or self._latest[0] is not positions:
+            passed, damped = tikhonov_filters(positions, self.knees)
+            damped[positions == -np.inf] = 0
+            passed.flags.writeable = damped.flags.writeable = False
+            self._latest = positions, passed, damped
+        return self._latest[1:]
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_latest": None}
 
     def lam(self, positions: Array) -> Array:
         with np.errstate(over="ignore"):
@@ -167,9 +174,15 @@ class TikhonovPath(FilterPath):
 
 
 def tikhonov_filters(positions: Array, knees: Array) -> tuple[Array, Array]:
-    ratio = positions[:, None] - knees
-    np.exp(np.clip(ratio, -LOG_LIMIT, LOG_LIMIT, out=ratio), out=ratio)
-    passed = 1 / (1 + ratio)
+    top = knees.max(initial=-np.inf)
+    shifted, depths = positions - top, top - knees
+    if shifted.min() > -LOG_LIMIT and shifted.max() + depths.max(initial=0) < LOG_LIMIT:
+        ratio = np.dot(np.exp(shifted)[:, None], np.exp(depths)[None])  # twice as fast as outer
+    else:
+        ratio = positions[:, None] - knees
+        np.exp(np.clip(ratio, -LOG_LIMIT, LOG_LIMIT, out=ratio), out=ratio)
+    passed = ratio + 1
+    np.reciprocal(passed, out=passed)
     ratio *= passed
     return passed, ratio
 

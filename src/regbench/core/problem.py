@@ -30,6 +30,7 @@ class Design:
     units: for each row of the operator, the independent unit that it belongs to.
     unit_rows: how many rows each unit stands for, if not those that it has.
     normal_form: the rows were rebuilt from Ā, so the residual outside their range is unknown.
+    only_data: the right-hand sides, if no others will come; a few can ride along in the QR.
     """
 
     operator: Matrix
@@ -38,6 +39,7 @@ class Design:
     units: Array | None = None
     unit_rows: Array | None = None
     normal_form: bool = False
+    only_data: Array | None = None
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:

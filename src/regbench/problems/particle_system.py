@@ -77,12 +77,13 @@ class ParticleSystem(Simulation):
         from regbench.problems.particle_loops import advance  # numba is slow to import
 
         table = (kernel or self.true_kernel)(np.linspace(0, self.radius, TABLE_INTERVALS + 1))
+        axes = (0,) * self.dimension
         block = block or max(BLOCK_ROWS // self.rows, 1)
         for first in range(0, trajectories, block):
             shape = min(block, trajectories - first), self.particles, self.dimension
             paths = np.empty((shape[0], self.observations + 1, *shape[1:]))
             paths[:, 0] = rng.uniform(0, self.box, shape)
-            advance(paths, table, self.radius, self.dt, self.observe_every, self.sigma, rng)
+            advance(paths, table, self.radius, self.dt, self.observe_every, self.sigma, rng, axes)
             if not np.isfinite(paths[:, -1]).all():
                 raise SimulationError("the particles left the finite numbers; take a smaller dt")
             yield paths
@@ -93,7 +94,7 @@ class ParticleSystem(Simulation):
         trajectories = max(REFERENCE_PAIRS // self.pairs, 2000 if self.pairs < 1e5 else 20)
         histogram = np.zeros(HISTOGRAM_BINS)
         for paths in self.simulate(trajectories, np.random.default_rng(2)):
-            count_distances(paths, self.radius, histogram)
+            count_distances(paths, self.radius, histogram, (0,) * self.dimension)
         if not histogram.any():
             raise SimulationError(f"no two particles come within radius = {self.radius:g}")
         weights = histogram / (trajectories * self.pairs)

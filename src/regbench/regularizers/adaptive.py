@@ -1,6 +1,7 @@
 """The default: the prior and λ together, from the data alone."""
 
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -22,6 +23,8 @@ SUSPECT_GROWTH, SUSPECT_MISFIT = 2.0, 0.01
 
 class Adaptive(Regularizer):
     """Chooses among l2, fractional norms and Matérn priors on the grid, together with λ."""
+
+    default_selector: ClassVar[str] = "likelihood"
 
     def candidates(self, problem: Problem) -> list[Path]:
         if self.lam is not None:

@@ -35,7 +35,6 @@ class Lsqr(Regularizer):
     max_iterations: Iterations = 400
 
     data_adaptive: ClassVar[bool] = False
-    default_selector: ClassVar[str] = "robust-gcv"
 
     @property
     def damped(self) -> bool:

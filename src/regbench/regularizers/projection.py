@@ -26,7 +26,6 @@ class Projection(Regularizer):
     cutoff: bool = False
     basis: Literal["auto", "cosine", "columns"] = "auto"
 
-    default_selector: ClassVar[str] = "robust-gcv"
     normal_form_selector: ClassVar[str] = "quasi-optimality"
 
     @property

@@ -1,6 +1,6 @@
 """Quadratic penalties that are diagonal in the SVD of the operator."""
 
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
@@ -14,6 +14,8 @@ from regbench.regularizers.base import Regularizer
 class L2(Regularizer):
     """Ridge regression: the penalty cᵀc."""
 
+    normal_form_selector: ClassVar[str] = "quasi-optimality"
+
     def candidates(self, problem: Problem) -> list[Path]:
         return [TikhonovPath(euclidean_factor(problem.design).modes(problem), confined=False)]
 
@@ -22,6 +24,8 @@ class L2Rho(Regularizer):
     """The penalty cᵀBc of L²(ρ); with `fsoi`, restricted to the identifiable space."""
 
     fsoi: bool = False
+
+    normal_form_selector: ClassVar[str] = "quasi-optimality"
 
     def candidates(self, problem: Problem) -> list[Path]:
         return [TikhonovPath(weighted_factor(problem.design).modes(problem), confined=self.fsoi)]

@@ -15,7 +15,6 @@ class Tsvd(Regularizer):
 
     rank: Count | None = None
 
-    default_selector: ClassVar[str] = "robust-gcv"
     normal_form_selector: ClassVar[str] = "quasi-optimality"
 
     @property

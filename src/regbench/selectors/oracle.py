@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 class Oracle(Selector):
     """Least true error, for each draw."""
 
+    # Outside its own norm, each λ costs a matrix product; this spacing finds the error to 1e-3.
+    step: ClassVar[float] = 0.8
     reads_filters: ClassVar[bool] = False
 
     def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:

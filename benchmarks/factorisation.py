@@ -1,0 +1,39 @@
+"""A whole solve against the one SVD that it needs, and each selector against gcv."""
+
+from functools import partial
+
+import numpy as np
+
+import regbench
+from benchmarks.measure import problem, seconds, table
+from regbench.registry import BUILT_IN
+
+
+def main() -> None:
+    rows = []
+    for low_rank in (False, True):
+        operator, data, _, _ = problem(4000, 1000, 200, low_rank)
+        svd = seconds(partial(np.linalg.svd, operator, full_matrices=False), 4)
+        solve = seconds(partial(regbench.solve, operator, data, "dartr"), 4)
+        rows.append(["Laplace" if low_rank else "full rank", svd, solve, solve / svd])
+    headings = ("kernel", "thin SVD, s", "solve, s", "ratio")
+    table("dartr on 4000 × 1000 with 200 right-hand sides", headings, rows)
+
+    cases = [(200, 50, False), (500, 100, False), (500, 100, True), (2000, 500, False)]
+    selectors = [name for name in BUILT_IN["selector"] if name != "apriori"]
+    columns = []
+    for size in cases:
+        operator, data, truth, sigma = problem(*size[:2], 500, size[2])
+        solve = partial(regbench.solve, operator, data, "l2", sigma=1.1 * sigma)
+        times = {
+            name: seconds(partial(solve, name, truth=truth if "oracle" in name else None))
+            for name in selectors
+        }
+        columns.append([time / times["gcv"] for time in times.values()])
+    headings = ("selector", *(f"{m} × {n}{', low rank' * low}" for m, n, low in cases))
+    title = "l2 on 500 right-hand sides: each selector's time over gcv's"
+    table(title, headings, zip(selectors, *columns, strict=True))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+"""l2 with gcv, and the default, beside pytikhonov, RidgeCV and LSQR."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+from easygsvd import gsvd
+from pytikhonov import TikhonovFamily, gcvmin
+from scipy.sparse.linalg import lsqr
+from sklearn.linear_model import RidgeCV
+
+import regbench
+from benchmarks.measure import problem, seconds, table
+
+SIZES = ((200, 50), (500, 100), (1000, 250), (2000, 500))
+COLUMNS = 500
+# LSQR has no shared work, so it is timed on a few right-hand sides and scaled.
+LSQR_COLUMNS = 10
+
+
+def pytikhonov_gcv(operator: Any, data: Any) -> Any:
+    """One GSVD, reused for every right-hand side."""
+    identity = np.eye(operator.shape[1])
+    shared = gsvd(operator, identity)
+    fits = [gcvmin(TikhonovFamily(operator, identity, y, gsvd=shared)) for y in data.T]
+    return np.array([fit["x_lambdah"] for fit in fits]).T
+
+
+def ridge_cv(operator: Any, data: Any) -> Any:
+    """Leave-one-out, on four values of λ a decade over the top sixteen decades."""
+    alphas = np.linalg.norm(operator) ** 2 * np.logspace(-16, 0, 65)
+    model = RidgeCV(alphas, fit_intercept=False, alpha_per_target=True).fit(operator, data)
+    return model.coef_.reshape(data.shape[1], -1).T
+
+
+def lsqr_given_lam(operator: Any, data: Any, lams: Any) -> Any:
+    """LSQR cannot choose λ, so it is handed regbench's."""
+    solve = partial(lsqr, operator, atol=1e-8, btol=1e-8, iter_lim=5000)
+    return np.array([solve(y, lam**0.5)[0] for y, lam in zip(data.T, lams, strict=False)]).T
+
+
+def ratios(columns: int) -> Iterator[list[Any]]:
+    for (rows, unknowns), low_rank in product(SIZES, (False, True)):
+        operator, data, truth, _ = problem(rows, unknowns, columns, low_rank)
+        fit = regbench.solve(operator, data, "l2", "gcv")
+        own = seconds(partial(regbench.solve, operator, data, "l2", "gcv"))
+        few = data[:, :LSQR_COLUMNS]
+        peers = (
+            (partial(pytikhonov_gcv, operator, data), 1),
+            (partial(ridge_cv, operator, data), 1),
+            (partial(lsqr_given_lam, operator, few, fit.lam), columns / few.shape[1]),
+        )
+        errors = np.linalg.norm(fit.solution - truth[:, None], axis=0)
+        row = [f"{rows} × {unknowns}, {'low' if low_rank else 'full'} rank", 1e3 * own]
+        for peer, scale in peers:
+            theirs = np.linalg.norm(peer() - truth[:, None], axis=0)
+            accuracy = np.median(theirs / errors[: len(theirs)])
+            row.append(f"{scale * seconds(peer, 0.2) / own:.3g}× ({accuracy:.2f})")
+        yield row
+
+
+def main() -> None:
+    headings = ("operator", "regbench, ms", "pytikhonov", "RidgeCV", "LSQR")
+    for columns in (COLUMNS, 1):
+        title = (
+            f"l2 with gcv on {columns} right-hand side(s): the peer's time (and error) over ours"
+        )
+        table(title, headings, ratios(columns))
+    rows = []
+    for low_rank in (False, True):
+        operator, data, _, _ = problem(500, 100, COLUMNS, low_rank)
+        own = seconds(partial(regbench.solve, operator, data))
+        peer = seconds(partial(pytikhonov_gcv, operator, data))
+        rows.append(["low" if low_rank else "full", 1e3 * own, 1e3 * peer, peer / own])
+    headings = ("rank", "adaptive, ms", "pytikhonov GCV, ms", "ratio")
+    table("The default on 500 × 100 with 500 right-hand sides", headings, rows)
+
+
+if __name__ == "__main__":
+    main()
