@@ -27,8 +27,12 @@ def problems_of(study: str, replicates: int | None = None) -> Iterator[tuple[Pro
         for problem in family.generate(
             min(replicates or spec.replicates, spec.replicates), spec.seed
         ):
-            fits = [regbench.solve_problem(problem, r, "oracle") for r in ("l2", "l2rho", "dartr")]
-            yield problem, np.min([fit.error for fit in fits], axis=0)
+            yield problem, baseline_of(problem)
+
+
+def baseline_of(problem: Problem) -> Any:
+    fits = [regbench.solve_problem(problem, name, "oracle") for name in ("l2", "l2rho", "dartr")]
+    return np.min([fit.error for fit in fits], axis=0)
 
 
 def pytikhonov_lcurve(operator: Any, data: Any) -> Any:

@@ -2,12 +2,14 @@
 
 import warnings
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 import regbench
-from benchmarks.accuracy import problems_of
+from benchmarks.accuracy import baseline_of, problems_of
 from benchmarks.measure import table
 from regbench.analysis.leaderboard import statistics
 from regbench.core.arrays import dense
@@ -17,8 +19,28 @@ from regbench.registry import BUILT_IN, build
 
 # The holdout study takes no part, since this is tuning.
 STUDIES = ("classic", "fredholm", "fredholm_sine", "toeplitz", "operator")
-SELECTORS = ("likelihood", "gcv", "robust-gcv", "cv", "lcurve", "lcurve-range", "quasi-optimality")
+SELECTORS = (
+    "likelihood",
+    "gcv",
+    "robust-gcv",
+    "guarded-gcv",
+    "cv",
+    "lcurve",
+    "lcurve-range",
+    "quasi-optimality",
+)
 REPLICATES = 20
+
+
+def well_conditioned() -> Iterator[Problem]:
+    """Square and wide operators with a flat spectrum, which the studies lack."""
+    rng = np.random.default_rng(0)
+    for rows, condition, nsr in product((30, 60), (3, 30), (1e-1, 1e-2, 1e-3)):
+        left, right = (np.linalg.qr(rng.standard_normal((n, rows))).Q for n in (rows, 60))
+        operator = left * np.geomspace(1, 1 / condition, rows) @ right.T
+        model = regbench.Model.of_matrix(operator, rng.standard_normal(60))
+        noise = nsr * model.clean.std() * rng.standard_normal((rows, REPLICATES))
+        yield Problem(model.design, model.clean[:, None] + noise, model.truth)
 
 
 def normal_form(problem: Problem) -> Problem:
@@ -62,6 +84,11 @@ def compare(title: str, names: list[str], problems: list[tuple[Problem, Any]], k
 def main() -> None:
     warnings.simplefilter("ignore")
     problems = [found for study in STUDIES for found in problems_of(study, REPLICATES)]
+    # One input vector is one unit, which cv cannot split; there it splits the rows.
+    for problem, _ in problems:
+        if not problem.design.units.any():
+            problem.design.units = np.arange(problem.design.rows)
+    problems += [(problem, baseline_of(problem)) for problem in well_conditioned()]
     names = list(BUILT_IN["regularizer"])
     compare("With rows", names, problems, "default_selector")
     normal = [(normal_form(problem), baseline) for problem, baseline in problems]

@@ -14,7 +14,7 @@ from regbench.core.search import Status
 from regbench.core.space import Space, Truth, exploration_measure
 from regbench.errors import InputError, NotApplicable
 from regbench.fit import Fit
-from regbench.registry import build
+from regbench.registry import build, validated
 from regbench.regularizers.base import Regularizer
 from regbench.selectors.base import Selector
 
@@ -111,7 +111,7 @@ def solve_problem(
             raise InputError(f"lam: must be one number, 0 or more, not {lam}")
         if penalty.fixed_lam is not None:
             raise InputError("lam: the regularizer's own parameters already fix it")
-        penalty = penalty.model_copy(update={"lam": float(lam)})
+        penalty = validated(type(penalty), dict(penalty) | {"lam": float(lam)})
     if selector is not None and penalty.fixed_lam is not None:
         raise InputError("selector: there is nothing to select when λ or the rank is given")
     if selector is None:

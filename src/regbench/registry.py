@@ -48,6 +48,7 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "lcurve-range": "lcurve:LCurveRange",
         "gcv": "gcv:Gcv",
         "robust-gcv": "gcv:RobustGcv",
+        "guarded-gcv": "guarded_gcv:GuardedGcv",
         "cv": "cv:CrossValidation",
         "discrepancy": "discrepancy:Discrepancy",
         "quasi-optimality": "quasi_optimality:QuasiOptimality",

@@ -10,7 +10,6 @@ from regbench.core.arrays import Array, Diagonal, Matrix, column_squares, same
 from regbench.core.modes import Modes
 from regbench.core.path import MARGIN, Path
 from regbench.core.space import Truth
-from regbench.errors import InputError
 
 # The search reaches this far past the spectrum, in log λ: the bias is at rounding level at the
 # low end, and a millionth of the top mode passes at the high end.
@@ -199,8 +198,6 @@ class TruncatedPath(FilterPath):
         return passed, 1 - passed
 
     def position(self, lam: float) -> float:
-        if lam != int(lam):
-            raise InputError(f"lam: a rank or dimension is a whole number, not {lam:g}")
         # As everywhere, 0 stands for no regularization.
         return float(min(lam or np.inf, len(self.modes.gains)))
 

@@ -84,9 +84,10 @@ def _gather(estimates: Estimates, problem: Problem, path: Path, choice: Choice) 
     estimates.note[columns] = path.note
     estimates.message = estimates.message or choice.message
     if (failed := choice.status == Status.FAILED).any() and problem.stray is None:
-        # Every λ gives the zero solution for zero data, though no criterion is defined there.
-        indices = np.arange(problem.columns)[columns][failed]
-        estimates.status[indices[~problem.data[:, indices].any(axis=0)]] = Status.BOUNDARY
+        # Where all candidates coincide there is nothing to choose, and often no criterion either.
+        ends = [path.solutions(np.full(path.width, end)) for end in path.grid(1.0)[[0, -1]]]
+        indices = np.arange(problem.columns)[columns][failed & (ends[0] == ends[1]).all(axis=0)]
+        estimates.status[indices] = Status.BOUNDARY
     for name, values in (path.extras(choice.positions) | (choice.extras or {})).items():
         if name not in estimates.extras:
             estimates.extras[name] = np.full((*values.shape[:-1], problem.columns), np.nan)

@@ -73,9 +73,9 @@ class HybridPath(_OnePass, TikhonovPath):
         if not self.coupling:
             return np.zeros(1, dtype=bool)
         solution = self.projected @ (self.filters(positions)[0].T * self.naive)
-        # The residual of the normal equations, over λ, bounds the distance from convergence.
-        lam = np.where(np.isfinite(positions), self.lam(positions), self.modes.gains[-1] ** 2)
-        bound = self.coupling * np.abs(solution[-1]) / lam
+        # The normal equations' residual, over their least eigenvalue so far, gauges convergence.
+        least = self.lam(positions) + self.modes.gains[-1] ** 2
+        bound = self.coupling * np.abs(solution[-1]) / least
         return bound > self.tolerance * np.linalg.norm(solution)
 
 

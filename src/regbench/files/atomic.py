@@ -24,6 +24,12 @@ def replacing(target: Path) -> Iterator[Path]:
         if partial.is_dir():
             remove(target)
         os.replace(partial, target)
+    except (OSError, RuntimeError) as error:
+        # netCDF reports a full disk as a RuntimeError that names neither the file nor the cause.
+        if isinstance(error, RuntimeError) and not str(error).startswith("NetCDF: HDF error"):
+            raise
+        cause = getattr(error, "strerror", None) or f"{error}; the disk may be full"
+        raise OSError(f"cannot write {target}: {cause}") from error
     finally:
         remove(partial)
 

@@ -102,6 +102,12 @@ def _split(lines: list[tuple[int, str]], delimiter: str) -> list[Row]:
 
 def _trim_margins(rows: list[Row]) -> list[Row]:
     """Drop the empty cells that end a row, and the columns that are empty at the left."""
+    above = next(
+        (cells for _, cells in reversed(rows) if not any(map(NUMBER.fullmatch, cells))), []
+    )
+    last = rows[-1][1]
+    if len(above) == len(last) > 1 and above[-1] and not last[-1]:
+        raise InputError(f"line {rows[-1][0]}: the column '{above[-1]:.40}' has no value")
     for _, cells in rows:
         while cells and not cells[-1]:
             cells.pop()
@@ -115,7 +121,9 @@ def _is_heading(cells: list[str], width: int) -> bool:
     numeric = [bool(NUMBER.fullmatch(cell) or NUMBER_LIKE.fullmatch(cell)) for cell in cells]
     if len(cells) != width and cells[0] and not numeric[0]:
         return sum(numeric) <= max(len(cells) / 2, 1) or len(cells) < width - 1
-    return not any(numeric)
+    # A row of units may hold a dash for a column that has none.
+    dashes = cells.count("-")
+    return sum(numeric) == dashes < len(cells)
 
 
 def _take_header(rows: list[Row], layout: Layout) -> tuple[list[str], list[Row]]:
@@ -164,12 +172,12 @@ def _check_rectangular(rows: list[Row]) -> None:
 
 def _drop_index(names: list[str], rows: list[Row], layout: Layout) -> tuple[list[str], list[Row]]:
     width, column = len(rows[0][1]), [cells[0] for _, cells in rows]
-    if width > 1 and len(names) == width - 1 and (_counts(column, 1) or layout.index):
+    counting = _counts(column, 0) or _counts(column, 1)
+    if width > 1 and len(names) == width - 1 and (counting or layout.index):
         names = ["", *names]  # R writes no name above its row names
     names = names if len(names) == width else []
     is_index = layout.index
     if is_index is None and width > 1:
-        counting = _counts(column, 0) or _counts(column, 1)
         labelled = len(rows) > 1 or bool(names)
         labelled &= not any(
             not c or NUMBER.fullmatch(c) or NUMBER_LIKE.fullmatch(c) for c in column

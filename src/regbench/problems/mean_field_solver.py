@@ -113,17 +113,26 @@ class MeanFieldEquation(Simulation):
                 density = step(density)
             densities[index], earlier = density, energy
             energy, time = step.free_energy(density, averages), index * self.snapshot_gap
-            if not energy <= earlier + 1e-8 * (abs(earlier) + self.viscosity):
-                raise SimulationError(
-                    f"the free energy rose at t = {time:g}, which the equation forbids: "
-                    f"dt = {self.dt:g} is too large for this kernel"
-                )
-            if spacing * density.max() > 0.4:
-                raise SimulationError(
-                    f"the density collapsed to a point at t = {time:g}: it blows up, or needs "
-                    f"more than fine_intervals = {self.fine_intervals}"
-                )
+            self._check(
+                step, density, time, energy > earlier + 1e-8 * (abs(earlier) + self.viscosity)
+            )
         return densities
+
+    def _check(self, step: Stepper, density: Array, time: float, energy_rose: bool) -> None:
+        # The scheme stays positive at any dt, so a step that is too large shows in no other way.
+        squeeze = (
+            self.viscosity / step.spacing * np.abs(np.diff(step.peclet(density))) @ density[1:-1]
+        )
+        if energy_rose or not self.dt * squeeze < 1:
+            raise SimulationError(
+                f"dt = {self.dt:g} is too large for this kernel: at t = {time:g} one step "
+                + ("raises the free energy" if energy_rose else "cannot follow the flow")
+            )
+        if step.spacing * density.max() > 0.4:
+            raise SimulationError(
+                f"the density collapsed to a point at t = {time:g}: it blows up, or needs "
+                f"more than fine_intervals = {self.fine_intervals}"
+            )
 
     def seconds(self) -> float:
         return 1e-7 * self.fine_intervals * self.duration / self.dt

@@ -1,9 +1,10 @@
 """The default: the prior and λ together, from the data alone."""
 
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
+from pydantic import model_validator
 
 from regbench.core.arrays import Array, Diagonal, column_squares
 from regbench.core.evidence import weigh_priors
@@ -13,7 +14,7 @@ from regbench.core.path import Path
 from regbench.core.posterior import TINY, PosteriorPath
 from regbench.core.problem import Design, Problem
 from regbench.core.search import crossing
-from regbench.errors import InputError, NotApplicable
+from regbench.errors import NotApplicable
 from regbench.regularizers.base import Regularizer
 
 # An estimate is suspect if it is this many times the size of one that misses only this share of
@@ -26,9 +27,13 @@ class Adaptive(Regularizer):
 
     default_selector: ClassVar[str] = "likelihood"
 
-    def candidates(self, problem: Problem) -> list[Path]:
+    @model_validator(mode="after")
+    def _lam_is_free(self) -> Self:
         if self.lam is not None:
-            raise InputError("lam: adaptive chooses λ along with its prior; name a regularizer")
+            raise ValueError("adaptive chooses λ along with its prior, so it takes no lam")
+        return self
+
+    def candidates(self, problem: Problem) -> list[Path]:
         problem = replace(problem, clean=None, stray=None)
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             return list(_allowing_model_error(problem, weigh_priors(problem)))

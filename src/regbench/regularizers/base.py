@@ -15,7 +15,7 @@ class Regularizer(Component):
     lam: Annotated[float, Field(ge=0)] | None = None
 
     # The selectors that measure best; docs/leaderboard.md has the figures.
-    default_selector: ClassVar[str] = "robust-gcv"
+    default_selector: ClassVar[str] = "guarded-gcv"
     normal_form_selector: ClassVar[str] = "likelihood"
 
     @property

@@ -5,14 +5,14 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from regbench.component import Count
+from regbench.component import Count, Whole
 from regbench.core.arrays import EPS, Array, Diagonal, Matrix, column_squares
 from regbench.core.compression import compression_of
 from regbench.core.filters import TruncatedPath
 from regbench.core.modes import Factor, euclidean_factor
 from regbench.core.path import Path
 from regbench.core.problem import Design, Problem
-from regbench.errors import InputError, NotApplicable
+from regbench.errors import NotApplicable
 from regbench.regularizers.base import Regularizer
 
 
@@ -22,10 +22,12 @@ class Projection(Regularizer):
     The functions are cosines where the unknowns lie on a grid, and else the unknowns in order.
     """
 
+    lam: Whole | None = None
     dimension: Count | None = None
     cutoff: bool = False
     basis: Literal["auto", "cosine", "columns"] = "auto"
 
+    default_selector: ClassVar[str] = "robust-gcv"
     normal_form_selector: ClassVar[str] = "quasi-optimality"
 
     @property
@@ -80,8 +82,6 @@ class NestedPath(TruncatedPath):
     radii: Array | None
 
     def position(self, lam: float) -> float:
-        if lam != int(lam):
-            raise InputError(f"lam: a dimension is a whole number, not {lam:g}")
         return float(min(lam or np.inf, self.functions.shape[1]))
 
     def solutions(self, positions: Array) -> Array:

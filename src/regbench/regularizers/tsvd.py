@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from regbench.component import Count
+from regbench.component import Count, Whole
 from regbench.core.filters import TruncatedPath
 from regbench.core.modes import euclidean_factor
 from regbench.core.path import Path
@@ -13,6 +13,7 @@ from regbench.regularizers.base import Regularizer
 class Tsvd(Regularizer):
     """Least squares on the leading singular vectors; `lam` reports the rank."""
 
+    lam: Whole | None = None
     rank: Count | None = None
 
     normal_form_selector: ClassVar[str] = "quasi-optimality"

@@ -22,7 +22,7 @@ class CrossValidation(Selector):
 
     folds: Annotated[Count, Field(ge=2, le=1000)] = 5
 
-    step: ClassVar[float] = 0.8
+    step: ClassVar[float] = 0.5
     reads_filters: ClassVar[bool] = False
 
     def choose(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:

@@ -3,7 +3,6 @@
 import ast
 import hashlib
 import sys
-import sysconfig
 from collections.abc import Iterable
 from functools import lru_cache
 from importlib.machinery import PathFinder
@@ -12,14 +11,14 @@ from pathlib import Path
 
 import regbench
 
-_INSTALLED = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
+_INSTALLED = {"site-packages", "dist-packages"}
 
 
 class CodeHasher:
     """Follows imports in the source text, without running it.
 
-    It enters regbench, the packages of the modules asked for, and any package that is not
-    installed. Other libraries count by their version, elsewhere.
+    It enters regbench, the packages of the modules asked for, and what those import that is not
+    installed. NumPy, SciPy and numba count by their versions, elsewhere.
     """
 
     def __init__(self) -> None:
@@ -45,7 +44,7 @@ class CodeHasher:
             if top not in own and top in sys.stdlib_module_names:
                 continue
             source = self._source(name)
-            if source is None or (top not in own and any(map(source.is_relative_to, _INSTALLED))):
+            if source is None or (top not in own and _INSTALLED & set(source.parts)):
                 continue
             found[name] = source.read_bytes()
             if source.suffix == ".py":
@@ -78,8 +77,10 @@ def _imports(source: bytes, package: str) -> frozenset[str]:
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):
             base = resolve_name("." * node.level + (node.module or ""), package)
             names |= {base, *(f"{base}.{alias.name}" for alias in node.names)}
-        elif isinstance(node, ast.Attribute) and not package.startswith("regbench"):
+        elif isinstance(node, ast.Attribute) and package.partition(".")[0] != "regbench":
             names.add(f"regbench.{node.attr}")
     # regbench's public names load lazily from their own modules.
     lazy = {f"regbench.{name}": f"regbench.{home}" for name, home in regbench._MODULES.items()}
+    if package.partition(".")[0] == "regbench":
+        names = {name for name in names if name.partition(".")[0] == "regbench"}
     return frozenset(lazy.get(name, name) for name in names)

@@ -31,7 +31,7 @@ def main() -> None:
     try:
         run(plan_path, output)
     except (InputError, OSError) as error:
-        sys.exit(f"error: {output}: {error}")
+        sys.exit(f"error: {error}")
     print(f"wrote {output} in {time.perf_counter() - started:.2f} s on {threads} thread(s)")
 
 

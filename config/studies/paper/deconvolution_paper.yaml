@@ -1,0 +1,9 @@
+title: A large deconvolution
+description: The default study `deconvolution`, at the size for a paper.
+problem: {family: deconvolution, n: 1000000}
+sweep:
+  nsr: [0.3, 0.1, 0.03]
+replicates: 5
+regularizers: [idarr, lsqr]
+selectors: [guarded-gcv, oracle]
+leaderboard: false

@@ -1,0 +1,45 @@
+"""Robust GCV, with its one systematic failure caught."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from regbench.core.filters import TikhonovPath
+from regbench.core.path import Path
+from regbench.core.problem import Problem
+from regbench.core.search import Choice
+from regbench.selectors.base import filter_path
+from regbench.selectors.gcv import RobustGcv
+from regbench.selectors.likelihood import Likelihood
+
+if TYPE_CHECKING:
+    from regbench.regularizers.base import Regularizer
+
+# The guard acts if robust GCV leaves over a tenth of the data unexplained, and the likelihood
+# leaves under half of that; both in norm.
+UNEXPLAINED, IMPROVEMENT = 0.1, 0.5
+
+
+class GuardedGcv(RobustGcv):
+    """Robust GCV, unless it gives up on data that the likelihood can explain.
+
+    On a well-conditioned operator with no spare rows, robust GCV prefers the zero solution.
+    """
+
+    def choose(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
+        path = filter_path(path)
+        choice = super().choose(path, problem, regularizer)
+        left = path.residuals_at(choice.positions)
+        gave_up = left > UNEXPLAINED**2 * (path.energy.sum(axis=0) + path.modes.leftover)
+        if not gave_up.any():
+            return choice
+        smooth = TikhonovPath(path.modes) if path.discrete else path
+        other = Likelihood().choose(smooth, problem, regularizer)
+        if path.discrete:
+            other.positions = np.maximum(
+                filter_path(smooth).filters(other.positions)[0].sum(1).round(), 1
+            )
+        taken = gave_up & (path.residuals_at(other.positions) < IMPROVEMENT**2 * left)
+        choice.positions = np.where(taken, other.positions, choice.positions)
+        choice.status = np.where(taken, other.status, choice.status)
+        return choice

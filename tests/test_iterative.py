@@ -1,0 +1,81 @@
+import numpy as np
+import pylops
+import pytest
+import scipy.linalg
+import scipy.sparse
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse.linalg import aslinearoperator, lsqr
+
+import regbench
+from regbench.core import golub_kahan
+from regbench.problems.classic import PROBLEMS, Classic
+from regbench.problems.deconvolution import Deconvolution
+from tests.helpers import measure_of, noisy_problem, relative
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.integers(1, 12), st.integers(1, 12), st.integers(1, 3), st.integers(1, 12))
+def test_toeplitz_products_match_scipy(rows, unknowns, blocks, band):
+    rng = np.random.default_rng(rows * unknowns)
+    column, row = rng.standard_normal((blocks, rows)), rng.standard_normal((blocks, unknowns))
+    column[:, band:] = row[:, band // 2 :] = 0
+    operator = regbench.ToeplitzOperator(column, row)
+    matrix = np.vstack([scipy.linalg.toeplitz(c, r) for c, r in zip(column, row, strict=True)])
+    x, y = rng.standard_normal((unknowns, 2)), rng.standard_normal((len(matrix), 2))
+    np.testing.assert_array_equal(operator.toarray(), matrix)
+    np.testing.assert_allclose(operator @ x, matrix @ x, atol=1e-12)
+    np.testing.assert_allclose(operator.T @ y, matrix.T @ y, atol=1e-12)
+    np.testing.assert_allclose(operator.T @ y[:, 0], matrix.T @ y[:, 0], atol=1e-12)
+    np.testing.assert_allclose(operator.absolute_column_sums(), abs(matrix).sum(0), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "wrap", [np.asarray, scipy.sparse.csr_array, aslinearoperator, pylops.MatrixMult]
+)
+@pytest.mark.parametrize("stored", [True, False])
+def test_the_hybrid_form_matches_dense_dartr(wrap, stored, monkeypatch):
+    monkeypatch.setattr(golub_kahan, "MAX_STORED", 10**7 * stored)
+    operator, data, _ = noisy_problem()
+    fit = regbench.solve(wrap(operator), data, "idarr", lam=1e-4, weights=measure_of(operator))
+    assert relative(fit.solution, regbench.solve(operator, data, "dartr", lam=1e-4).solution) < 1e-6
+    assert (fit.status == "ok").all()
+
+
+@pytest.mark.parametrize("stored", [True, False])
+def test_iterates_match_scipy_lsqr(stored, monkeypatch):
+    monkeypatch.setattr(golub_kahan, "MAX_STORED", 10**7 * stored)
+    operator, data, _ = noisy_problem(columns=1)
+    lift = operator.T / measure_of(operator)[:, None]
+    for name, root in (("lsqr", np.eye(20)), ("idarr", lift)):
+        expected = root @ lsqr(operator @ root, data[:, 0], atol=0, btol=0, iter_lim=3)[0]
+        fit = regbench.solve(operator, data[:, 0], {"name": name, "iterations": 3})
+        assert relative(fit.solution, expected) < 1e-8
+
+
+def test_the_automatic_stop_is_near_the_best_iterate():
+    ratios = []
+    for name in PROBLEMS:
+        [problem] = Classic(name=name, nsr=1e-2).generate(10)
+        best = regbench.solve_problem(problem, "idarr", "oracle").error
+        ratios.append(regbench.solve_problem(problem, "idarr").error / best)
+    assert np.median(ratios) < 1.5
+
+
+def test_an_operator_too_large_to_factor_goes_to_idarr():
+    [problem] = Deconvolution(n=60_000, nsr=0.1).generate()
+    operator, y = problem.design.operator, problem.data[:, 0]
+    fit = regbench.solve(operator, y)
+    assert (fit.regularizer, fit.status) == ("idarr", "ok")
+    assert relative(fit.solution, problem.truth.coefficients) < 0.02
+    with pytest.raises(regbench.NotApplicable, match="use idarr"):
+        regbench.solve(operator, y, "dartr")
+    with pytest.raises(regbench.InputError, match="weights"):
+        regbench.solve(pylops.Smoothing1D(5, 60_000), y)
+
+
+@pytest.mark.parametrize("extra", [{}, {"hybrid": True}, {"lam": 1e-9}], ids=str)
+def test_a_run_cut_short_is_flagged(extra):
+    operator, data, _ = noisy_problem(sigma=1e-6)
+    fit = regbench.solve(operator, data, {"name": "idarr", "max_iterations": 3, **extra})
+    assert (fit.status == "boundary").all()

@@ -1,0 +1,93 @@
+from functools import cache
+
+import numpy as np
+import pytest
+
+import regbench
+from regbench.errors import SimulationError
+from regbench.problems.mean_field import MODELS, MeanField
+from tests.helpers import relative
+
+# Relative errors of an independent prototype at the oracle λ, for 200 and 600 intervals.
+PROTOTYPE = {
+    "cubic": {"self_test": (0.040, 0.014), "strong": (0.037, 0.013)},
+    "opinion": {"self_test": (0.238, 0.160), "strong": (0.264, 0.128)},
+    "attraction_repulsion": {"self_test": (0.184, 0.143), "strong": (0.080, 0.080)},
+}
+
+
+@cache
+def densities(model):
+    return MeanField(model=model).simulation().run()
+
+
+def problem_of(model, **parameters):
+    family = MeanField(model=model, **parameters)
+    return next(family.problems(family.draws(0, range(1), densities(model))))
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_mass_positivity_and_free_energy(model):
+    u, family, h = densities(model), MeanField(model=model), 20 / 3000
+    assert np.abs(h * u.sum(axis=1) - 1).max() < 1e-12
+    assert u.min() >= 0
+    fine = (np.arange(3000 * 20) + 0.5) * h / 20
+    potential = np.r_[0, np.cumsum(family.true_kernel(fine))[19::20]] * h / 20
+    interaction = potential[np.abs(np.arange(3001)[:, None] - np.arange(3001))]
+    entropy = np.sum(u * np.log(np.maximum(u, 1e-300)), axis=1)
+    energy = h * family.viscosity * entropy + h**2 / 2 * np.sum(u @ interaction * u, axis=1)
+    assert (np.diff(energy) < 0).all()
+
+
+def test_the_variance_law_of_a_linear_kernel():
+    equation = MeanField(kernel="r", viscosity=0.3, fine_intervals=1000).simulation()
+    variances = equation.run() @ equation.fine_nodes**2 * 0.02
+    expected = 0.3 + (1.25 - 0.3) * np.exp(-2 * np.linspace(0, 1, 201))
+    np.testing.assert_allclose(variances, expected, rtol=1e-3)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_the_top_self_test_eigenvalue_is_a_half(model):
+    fit = regbench.solve_problem(problem_of(model, intervals=600), "dartr")
+    assert fit.spectrum[0] == pytest.approx(0.5, abs=1e-3)
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("loss", ["self_test", "strong"])
+def test_errors_at_the_oracle_match_the_prototype(model, loss):
+    for intervals, expected in zip((200, 600), PROTOTYPE[model][loss], strict=True):
+        problem = problem_of(model, loss=loss, intervals=intervals)
+        error = regbench.solve_problem(problem, "dartr", "oracle").error[0] / problem.truth.norm
+        assert error == pytest.approx(expected, rel=0.05)
+
+
+def test_pointwise_scoring_sees_the_spike_that_averages_hide():
+    pointwise, averaged = (
+        problem_of("attraction_repulsion", scoring=how).truth
+        for how in ("pointwise", "cell_average")
+    )
+    np.testing.assert_allclose(pointwise.coefficients, averaged.coefficients)
+    assert pointwise.distance > 0.3 * pointwise.norm
+    assert np.hypot(averaged.norm, pointwise.distance) == pytest.approx(pointwise.norm)
+
+
+def test_a_learned_kernel_predicts_a_new_initial_density():
+    fit = regbench.solve_problem(
+        problem_of("cubic", intervals=600, basis="splines", basis_intervals=10), single=True
+    )
+    equation = MeanField(
+        initial=[[-0.5, 0.3], [1.5, 0.6]], fine_intervals=1000, duration=0.2
+    ).simulation()
+    assert relative(equation.run(fit.function)[-1], equation.run()[-1]) < 0.01
+
+
+@pytest.mark.parametrize(
+    ("parameters", "cause"),
+    [
+        ({"kernel": "300*r", "dt": 0.05, "snapshot_gap": 0.05}, "dt = 0.05 is too large"),
+        ({"kernel": "50", "viscosity": 1e-3}, "collapsed to a point"),
+    ],
+)
+def test_a_broken_simulation_names_its_cause(parameters, cause):
+    with pytest.raises(SimulationError, match=cause):
+        MeanField(fine_intervals=400, **parameters).simulation().run()

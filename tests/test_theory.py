@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+
+import regbench
+from regbench.problems.nested_models import TABLE_POINTS, CosineModel, HaarModel
+from regbench.problems.random_design import RandomDesign
+from regbench.problems.spectral import Spectral
+from regbench.theory.small_noise import estimate_decay
+
+
+@pytest.mark.parametrize("theta", [0.25, 0.5, 1.0, 1.5])
+def test_the_sharp_constants(theta):
+    spectrum, sigma = np.exp(-theta * np.arange(1, 80 / theta)), 1e-7
+    dartr, plain = (regbench.exact_risk(spectrum, spectrum**0.5, sigma, s) for s in (1, 0))
+    assert dartr.risk[0] == pytest.approx(np.pi * sigma / (2 * theta), rel=0.01)
+    assert plain.risk[0] == pytest.approx(2 * sigma / theta, rel=0.01)
+    assert dartr.lam[0] / sigma**2 == pytest.approx(1, rel=0.01)
+    assert plain.lam[0] / sigma == pytest.approx(1, rel=0.01)
+    # The lecture's π/(4θ) is one of two equal halves.
+    assert dartr.variance[0] == pytest.approx(np.pi * sigma / (4 * theta), rel=0.05)
+
+
+def test_the_exact_risk_is_its_formula():
+    e, c, lam = np.array([2, 0.3, 0.01]), np.array([1, -2, 0.5]), 0.07
+    expected = np.sum((0.1**2 * e**4 + lam**2 * c**2) / (e**2.5 + lam) ** 2)
+    assert regbench.exact_risk(e, c, 0.1, 1.5, lam).risk[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("regularizer", ["l2rho", "dartr", "tsvd"])
+@pytest.mark.parametrize("decay", ["exponential", "power"])
+def test_monte_carlo_means_agree_with_the_exact_risk(regularizer, decay):
+    [problem] = Spectral(decay=decay, theta=2.0, r=1.0, sigma=1e-3, modes=100).generate(3000)
+    fit = regbench.solve_problem(problem, regularizer, "oracle-mean")
+    squared, risk = fit.error**2, fit.estimates.extras["risk"][0]
+    assert abs(squared.mean() - risk) < 3 * squared.std() / np.sqrt(3000)
+
+
+@pytest.mark.parametrize("exponential", [True, False])
+def test_decay_and_smoothness_are_recovered(exponential):
+    index = np.arange(1.0, 41)
+    spectrum = 3 * (np.exp(-0.7 * index) if exponential else index**-4.0)
+    decay = estimate_decay(spectrum, (-1) ** index * spectrum**1.25)
+    assert decay.exponential == exponential
+    assert (decay.theta, decay.r) == pytest.approx((0.7 if exponential else 4, 1.25))
+
+
+@pytest.mark.parametrize("model", [CosineModel(1.5), HaarModel()])
+def test_nested_bases_are_orthonormal_and_their_tables_agree(model):
+    x = (np.arange(4096) + 0.5) / 4096
+    functions, coefficients = model.functions(x, 16), np.random.default_rng(0).standard_normal(16)
+    np.testing.assert_allclose(functions.T @ functions / 4096, np.eye(16), atol=1e-12)
+    at = (x * TABLE_POINTS).astype(int)
+    np.testing.assert_allclose(
+        model.tabulate(coefficients)[at], functions @ coefficients, atol=1e-10
+    )
+    images = model.images(x, 16) @ coefficients
+    np.testing.assert_allclose(model.tabulate_image(coefficients)[at], images, atol=1e-10)
+
+
+def test_helin_constants_on_a_uniform_design():
+    [problem] = RandomDesign(smoothness=1.5, ill_posedness=2.0, samples=4096, radius=2.0).generate()
+    known = problem.known
+    assert known["apriori_dimension"] == np.ceil((0.1 / (2 * 64)) ** (-1 / 3))
+    assert known["lambda_m"] == pytest.approx(known["apriori_dimension"] ** -2.0)
+    assert (known["measured_t"], known["measured_d2"]) == pytest.approx((2, 0), abs=1e-8)
+    assert known["cutoff_radii"][2] == pytest.approx(2 * 2**0.5 * 0.1 * 9 + 12)
+    assert (problem.truth.norm, problem.truth.distance) == pytest.approx((2, 2 * 65**-1.5))
+
+
+def test_samples_follow_the_design():
+    [problem] = RandomDesign(
+        design="linear", ill_posedness=0.0, samples=200_000, modes=4
+    ).generate()
+    rows = problem.design.operator
+    # ∫ (½ + x)·√2·cos πx dx
+    assert (rows.T @ rows)[0, 1] == pytest.approx(-2 * 2**0.5 / np.pi**2, abs=0.01)
+
+
+def test_a_hard_instance_lies_on_the_edge_of_the_source_set():
+    for problem in RandomDesign(truth="hard", smoothness=1.0, ill_posedness=2.0).generate(3):
+        k, squares = problem.known["apriori_dimension"], problem.truth.coefficients**2
+        assert np.flatnonzero(squares).tolist() == list(range(k, 2 * k))
+        assert (np.cumsum(squares[::-1])[::-1] <= np.arange(1.0, 65) ** -2).all()
+        assert problem.truth.norm == pytest.approx(1 / (2 * k))
+
+
+def test_the_cut_off_tames_the_mean_when_samples_are_few():
+    problems, errors = RandomDesign(samples=12, modes=12, folds=1).generate(100), {}
+    for cutoff in (False, True):
+        method = {"name": "projection", "dimension": 12, "cutoff": cutoff}
+        errors[cutoff] = [regbench.solve_problem(problem, method).error[0] for problem in problems]
+    assert max(errors[True]) <= problems[0].known["cutoff_radii"][11] + 1
+    assert np.mean(errors[False]) > 100 * np.mean(errors[True])
