@@ -7,6 +7,7 @@ from regbench.study.workflow import Workflow as RegbenchWorkflow
 
 try:
     PLAN = RegbenchWorkflow(config)
+    PLAN.protect_foreign_files()
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
@@ -32,4 +33,4 @@ include: "workflow/rules/report.smk"
 
 
 onsuccess:
-    print(f"The report is {os.path.abspath(PLAN.report.page)}")
+    print(PLAN.closing_words())

@@ -14,8 +14,8 @@ import regbench
 from benchmarks.measure import table
 from benchmarks.peers import pytikhonov_gcv, ridge_cv
 from regbench.analysis.leaderboard import statistics
-from regbench.core.problem import Problem
 from regbench.bundle import bundle_root
+from regbench.core.problem import Problem
 from regbench.study.validation import load_study
 
 

@@ -31,7 +31,7 @@ def test_an_archive_holds_the_results_and_a_study_that_makes_them_again(folder, 
         assert (tmp_path / "new/s" / name).read_bytes() == (
             folder / "results/s" / name
         ).read_bytes()
-    (tmp_path / "new/s/study.yaml").rename(tmp_path / "s.yaml")
+    (tmp_path / "new/s/s.yaml").rename(tmp_path / "s.yaml")
     xr.testing.assert_identical(
         regbench.open_results(compute(tmp_path / "s.yaml", tmp_path)), original
     )
@@ -103,3 +103,9 @@ def test_the_reference_archive_opens_whole_and_is_current(tmp_path):
         stored = regbench.open_results(REFERENCE, name)
         assert set(stored.data_vars) == set(fresh.data_vars)
         xr.testing.assert_allclose(stored["error"], fresh["error"], rtol=5e-3)
+
+
+def test_paths_are_taken_for_what_they_lead_to(folder, tmp_path):
+    assert archiving.archive(folder / "results/s/figures/..", tmp_path / "a.zip") == ["s"]
+    (tmp_path / "before.nc").write_bytes((folder / "results/s/results.nc").read_bytes())
+    assert not list(archiving.compare(tmp_path / "before.nc", tmp_path / "a.zip", 0))

@@ -18,11 +18,11 @@ QUICK_POLLING = (
     "--seconds-between-status-checks", "2",
 )  # fmt: skip
 BROKEN = """
-import os
+import os, sys
 from regbench.problems.classic import Classic
 class Broken(Classic):
     def problems(self, draws):
-        if "SLURM_JOB_ID" in os.environ:
+        if sys.argv[0].endswith("job.py"):  # and not while the study is validated
             raise RuntimeError(f"no luck with {os.environ['SLURM_MEM_PER_NODE']} MB")
         return super().problems(draws)
 """

@@ -38,7 +38,7 @@ def test_solve_writes_what_python_returns(folder):
     [
         (["A.csv", "y.csv", "-o", "f.nc"], "operator: no such file: A.csv"),
         (["my data.mat", "y.csv", "-o", "f.nc"], "name one"),
-        (["my data.mat:A", "y.csv", "-o", "y.csv"], "a file that this command uses"),
+        (["my data.mat:A", "y.csv", "-o", "y.csv"], "must end in .nc"),
         (["my data.mat:A", "y.csv", "-o", "f.nc", "--plot", "f.bmp"], "must end in"),
         (
             [

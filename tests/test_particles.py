@@ -53,7 +53,7 @@ def test_independent_particles_obey_the_coercivity_bounds():
         kernel="0", observations=1, trajectories=30_000, intervals=6, radius=2.0
     ).generate()
     spectrum = weighted_factor(problem.design).gains ** 2
-    assert 0.98 * 5 / 36 <= spectrum.min()
+    assert spectrum.min() >= 0.98 * 5 / 36
     assert spectrum.max() <= (5 / 6) ** 2
 
 

@@ -83,6 +83,9 @@ def test_a_vector_that_starts_with_zero_keeps_it(tmp_path):
         ("1,0.5\n2,1.5\n3,2.5\n", "set index", {"index": False}, [[1, 0.5], [2, 1.5], [3, 2.5]]),
         ("4,5\n7,25\n", "decimal comma", {"decimal": ","}, [[4.5], [7.25]]),
         ("4,5\n7,25\n", "decimal comma", {"decimal": "."}, [[4, 5], [7, 25]]),
+        ("t,counts\n10,5\n20,7\n", "decimal comma", {"variable": "counts"}, [[5], [7]]),
+        (",4,6\n0,1.5,2.5\n1,3.5,4.5\n", "set header", {"header": True}, [[1.5, 2.5], [3.5, 4.5]]),
+        ("a b\n1 1.5 2.5\n3 3.5 4.5\n", "set index", {"index": True}, [[1.5, 2.5], [3.5, 4.5]]),
         ("1,234;7\n5;2,500\n", "thousands", {"decimal": ","}, [[1.234, 7], [5, 2.5]]),
     ],
 )
@@ -101,6 +104,8 @@ def test_two_readings_are_refused_until_a_key_settles_them(text, cause, keys, ex
         ("1.5,oops\n3.5,2.5\n", "line 1: 'oops'"),
         ("NaN,NaN\n3.5,2.5\n", "line 1: 'NaN'"),
         ("#N/A,1.5\n3.5,2.5\n", "line 1: '#N/A'"),
+        ("####,1.5\n3.5,2.5\n", "line 1: '####'"),
+        (",,a\n0,0,1.5\n0,1,2.5\n", "several unnamed columns"),
         ("1.5,,2.5\n3.5,2.5,1.5\n", "line 1: a value is missing"),
         ("a,b,c\n1.5,2.5,\n3.5,2.5,\n", "'c' has no value"),
         ("1.5,2.5\n1+2j,2.5\n", "complex"),
@@ -154,6 +159,11 @@ def test_variables_and_columns_by_name(tmp_path):
         file_of(tmp_path / "both.npz").matrix("A")
     with pytest.raises(InputError, match="did you mean 'matrix'"):
         file_of(tmp_path / "both.npz:matrx").matrix("A")
+    np.savetxt(tmp_path / "numpy.csv", MATRIX, delimiter=",", header="t,y,z")
+    assert file_of(tmp_path / "numpy.csv:y").vector("y", 4).tolist() == MATRIX[:, 1].tolist()
+    scipy.io.mmwrite(tmp_path / "A.mtx", scipy.sparse.coo_array(MATRIX))
+    renamed = (tmp_path / "A.mtx").rename(tmp_path / "A.txt")
+    np.testing.assert_array_equal(file_of(renamed).matrix("A").toarray(), MATRIX)
     (tmp_path / "y.csv").write_text("t,y,note\n1,0.5,fine\n2,1.5,fine\n3,2.5,odd\n")
     assert file_of(tmp_path / "y.csv:y").columns("data", 3).tolist() == [0.5, 1.5, 2.5]
 

@@ -133,3 +133,21 @@ def test_the_residual_outside_the_range_keeps_its_digits(columns, noise):
     outside = noise * scipy.linalg.null_space(operator.T) @ rng.standard_normal((190, columns))
     fit = regbench.solve(operator, operator @ np.ones((110, 1)) + outside, lam=0)
     np.testing.assert_allclose(fit.residual, np.linalg.norm(outside, axis=0), rtol=1e-4)
+
+
+def test_projection_passes_over_functions_that_the_operator_does_not_see():
+    operator, _, _ = noisy_problem()
+    mirrored = operator + operator[:, ::-1]
+    truth = 1 + np.cos(2 * np.pi * (np.arange(20) + 0.5) / 20)
+    y = mirrored @ truth + 1e-4 * np.random.default_rng(0).standard_normal(40)
+    fit = regbench.solve(mirrored, y, "projection")
+    assert fit.lam == 3
+    assert relative(fit.solution, truth) < 1e-3
+
+
+def test_a_fixed_dimension_is_used_or_flagged():
+    operator = np.random.default_rng(0).standard_normal((5, 1200))
+    fit = regbench.solve(operator, np.ones(5), {"name": "projection", "dimension": 1100})
+    assert (fit.lam, fit.status) == (1100, "ok")
+    fit = regbench.solve(operator, np.ones(5), {"name": "tsvd", "rank": 9})
+    assert (fit.lam, fit.status) == (5, "boundary")

@@ -15,6 +15,7 @@ import regbench
 from regbench.analysis.leaderboard import gather, leaderboard, statistics
 from regbench.problems.classic import Classic
 from regbench.report.tables import read_table
+from regbench.study.workflow import Workflow
 from tests.helpers import command, compute, write_study
 
 LABELS = ["a_b 50% & #1 {x}", "<script>alert(1)</script>", "=SUM(A1)", '[$x^$\\input λé~|"中']
@@ -69,7 +70,10 @@ def test_failures_and_pairs_that_do_not_apply_are_counted_and_shown(results):
     board = read_table(results / "leaderboard/leaderboard.csv").set_index("method")
     assert board.loc[f"{LABELS[3]} / oracle", "failed"] == "6"
     assert float(board.loc[f"{LABELS[3]} / oracle", "share_above_10"]) == pytest.approx(1 / 3)
-    assert "ArithmeticError: too noisy for me" in (results / "index.html").read_text()
+    cause = "ArithmeticError: too noisy for me (flaky.py, line 6)"
+    assert cause in (results / "index.html").read_text()
+    config = {"studies": [str(results.parent / "odd labels.yaml")], "results": str(results)}
+    assert f"with oracle failed: {cause}" in Workflow(config).closing_words()
 
 
 def test_no_csv_cell_is_a_formula_or_nan(results):
@@ -157,7 +161,8 @@ def test_every_case_weighs_the_same():
 
 def test_a_simulation_is_shared_and_its_blow_up_is_flagged(tmp_path):
     study = write_study(
-        tmp_path / "s.yaml", replicates=1, regularizers=["dartr"], selectors=["oracle"], figures=None,
+        tmp_path / "s.yaml", replicates=1, regularizers=["dartr"], selectors=["oracle"],
+        figures=None,
         problem={"family": "mean_field", "fine_intervals": 400, "viscosity": 0.01, "duration": 0.2},
         sweep={"kernel": ["r", "50"], "intervals": [50, 100]},
     )  # fmt: skip
@@ -188,3 +193,11 @@ def test_odd_studies_reach_the_page(keys, tmp_path):
         summary["median_relative_error"].notna() == (summary["ok"] + summary["boundary"] > 0)
     ).all()
     assert 'id="study-1"' in (results / "index.html").read_text()
+
+
+def test_an_oracle_is_never_ranked_as_a_practical_method(tmp_path):
+    hybrid = {"name": "lsqr", "hybrid": True, "iterations": 8, "label": "hybrid"}
+    study = write_study(tmp_path / "s.yaml", regularizers=[hybrid, {"name": "tsvd", "rank": 3}])
+    board = leaderboard(gather([regbench.open_results(compute(study, tmp_path))]))
+    needs = {"hybrid / gcv": "data", "hybrid / oracle": "truth", "tsvd(rank=3) / fixed": "data"}
+    assert dict(zip(board["method"], board["needs"], strict=True)) == needs

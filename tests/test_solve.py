@@ -150,3 +150,27 @@ def test_solve_leaves_its_arguments_alone():
     operator.flags.writeable = data.flags.writeable = False
     fits = [regbench.solve(operator, data, name) for name in BUILT_IN["regularizer"]]
     assert all(fit.to_dataset()["solution"].shape == (20, 3) for fit in fits)
+
+
+@pytest.mark.parametrize("name", ["shaw", "baart", "heat"])
+@pytest.mark.parametrize("regularizer", ["l2", "h1", "h2"])
+def test_rounding_in_the_normal_form_does_not_blow_up(name, regularizer):
+    operator, truth, _ = PROBLEMS[name](64)
+    normal = operator.T @ operator
+    fit = regbench.solve_normal(
+        normal, operator.T @ (operator @ truth), None, regularizer, "likelihood"
+    )
+    assert relative(fit.solution, truth) < 0.1
+
+
+def test_a_gram_matrix_that_is_no_norm_is_refused():
+    with pytest.raises(regbench.InputError, match="B: is singular"):
+        regbench.solve_normal(EYE, ONES, np.ones((3, 3)))
+
+
+def test_a_fit_does_not_change_when_its_data_are_reused():
+    operator, data, _ = noisy_problem()
+    fit = regbench.solve(operator, data)
+    before = fit.relative_residual
+    data *= 100
+    np.testing.assert_array_equal(fit.relative_residual, before)

@@ -91,3 +91,18 @@ def test_the_cut_off_tames_the_mean_when_samples_are_few():
         errors[cutoff] = [regbench.solve_problem(problem, method).error[0] for problem in problems]
     assert max(errors[True]) <= problems[0].known["cutoff_radii"][11] + 1
     assert np.mean(errors[False]) > 100 * np.mean(errors[True])
+
+
+def test_modes_far_below_the_noise_add_nothing_to_the_risk():
+    spectrum = np.exp(-0.5 * np.arange(1, 1000))
+    risk = regbench.exact_risk(spectrum, spectrum**0.5, 1e-4, 1).risk[0]
+    assert risk == pytest.approx(np.pi * 1e-4, rel=1e-3)
+    [problem] = Spectral(theta=1.5, modes=200, sigma=1e-4).generate(100)
+    errors = regbench.solve_problem(problem, "dartr", "oracle-mean").error
+    assert np.mean(errors**2) == pytest.approx(np.pi * 1e-4 / 3, rel=0.3)
+
+
+def test_tsvd_keeps_the_largest_modes_of_a_spread_spectrum():
+    [problem] = Spectral(theta=0.5, modes=40, spread=10.0).generate()
+    kept = np.flatnonzero(regbench.solve_problem(problem, "tsvd", lam=5, single=True).solution)
+    assert set(kept) == set(np.argsort(-problem.design.operator.entries)[:5])

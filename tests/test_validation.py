@@ -113,7 +113,8 @@ def test_a_study_past_the_limits_is_refused_within_two_gigabytes(text, tmp_path)
     "formula",
     [
         "__import__('os').system('true')", "x.__class__", "(lambda: 1)()", "[x for x in x]", "x[0]",
-        "open(x)", "'a'*9**9", "9**9**9**9", "1 << 10**9", "x if x else x", "sin(x, x)", "sin", "x(1)",
+        "open(x)", "'a'*9**9", "9**9**9**9", "1 << 10**9", "x if x else x", "sin(x, x)",
+        "sin", "x(1)",
         "-" * 300 + "x", "(" * 190 + "x" + "**x)" * 50, "x^2", "0 < x < 1", "1" * 399, "x;x", "1j",
     ],
 )  # fmt: skip

@@ -9,6 +9,7 @@ import pytest
 import xarray as xr
 
 import regbench
+from regbench.study.workflow import plan_study
 from tests.helpers import ROOT, cli, command, compute, noisy_problem, planned_jobs, write_study
 
 AFTER_SELECTION = {"aggregate": 1, "table": 1, "figures": 1, "page": 1}
@@ -201,3 +202,29 @@ def test_jobs_are_lean_and_keep_to_their_threads(tmp_path):
     cli("run", "s.yaml", "--", "--until", "estimate", cwd=tmp_path, env=environment)
     [log] = tmp_path.glob("results/.work/s/logs/estimate-*")
     assert "spy: 1 set()" in log.read_text()
+
+
+@pytest.mark.parametrize("name", ["s/figures/mine.svg", "leaderboard/notes.txt", "index.html"])
+def test_a_file_of_the_users_is_never_replaced(name, tmp_path):
+    write_study(tmp_path / "s.yaml")
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    output = cli("run", "s.yaml", "--results", ".", cwd=tmp_path, succeeds=False)
+    assert f"{name}: is not regbench's" in output
+    assert (tmp_path / name).read_text() == "mine"
+
+
+def test_a_data_file_that_own_code_opens_counts_by_its_content(tmp_path):
+    (tmp_path / "reader.py").write_text(
+        "import pathlib, numpy, regbench\n"
+        "class Reader(regbench.LinearFamily):\n"
+        "    def model(self, rng):\n"
+        "        truth = numpy.load(pathlib.Path(__file__).with_name('x.npy'))\n"
+        "        return regbench.Model.of_matrix(numpy.tri(4), truth)\n"
+    )
+    study = write_study(tmp_path / "s.yaml", problem={"family": "reader:Reader"})
+    receipts = set()
+    for scale in (1, 2, 1):
+        np.save(tmp_path / "x.npy", scale * np.ones(4))
+        receipts.add(plan_study(study, tmp_path, tmp_path).receipt)
+    assert len(receipts) == 2

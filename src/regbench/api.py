@@ -57,7 +57,7 @@ def solve(
         raise InputError(f"units: needs one label for each of the {rows} rows")
     labels = np.arange(rows) if units is None else np.unique(units, return_inverse=True)[1]
     space = Space(_measure(operator, weights, regularizer), np.arange(float(unknowns)))
-    columns = data.reshape(rows, -1)
+    columns = data.reshape(rows, -1).copy()  # the fit outlives the call, and the caller may reuse y
     problem = Problem(
         Design(operator, space, units=labels, only_data=columns), columns, sigma=sigma
     )

@@ -23,7 +23,7 @@ TABLES = ("rates.csv", "rates.tex", "summary.csv")
 DRAWING_DIMS = {"point", "row", "candidate"}
 ABOUT = """\
 An archive of regbench results. Each folder is a study: results.nc (netCDF-4; xarray opens it),
-its tables, and study.yaml, which runs it again. manifest.json holds the code hash, the package
+its tables, and NAME.yaml, which runs it again. manifest.json holds the code hash, the package
 versions, and the SHA-256 of the input files and of every file here.
 
 regbench verify ARCHIVE      checks every byte
@@ -48,7 +48,7 @@ def archive(results: Path, output: Path, digits: int | None = None) -> list[str]
         writer, text = YAML(typ="safe", pure=True), io.BytesIO()
         writer.representer.sort_base_mapping_type_on_output = False  # the sweep's order matters
         writer.dump(study_of(dataset), text)
-        members[f"{name}/study.yaml"] = text.getvalue()
+        members[f"{name}/{name}.yaml"] = text.getvalue()
         code, versions, inputs = (dataset.attrs[key] for key in PROVENANCE)
         studies[name] = {
             "code_hash": code,
@@ -90,6 +90,8 @@ def _compacted(dataset: xr.Dataset, digits: int) -> bytes:
 def compare(first: Path, second: Path, rtol: float) -> Iterator[str]:
     """The differences between two archives or folders; rounding that one states is allowed."""
     sources = dataset_sources(first), dataset_sources(second)
+    if len(sources[0]) == len(sources[1]) == 1:  # whatever their folders are called
+        sources = sources[0], dict(zip(sources[0], sources[1].values(), strict=True))
     for name in sorted(sources[0].keys() | sources[1].keys()):
         if name not in sources[0] or name not in sources[1]:
             yield f"{name}: is only in {first if name in sources[0] else second}"
@@ -113,7 +115,7 @@ def redraw(path: Path, results: Path) -> None:
         raise InputError(f"{path}: has no dataset for the study '{unlisted[0]}'")
     for name in names:
         folder = results / name
-        for file in (DATASET, "study.yaml"):
+        for file in (DATASET, f"{Path(name).name}.yaml"):
             with replacing(folder / file) as partial:
                 partial.write_bytes(members.get(f"{name}/{file}", b""))
         dataset = load_dataset(folder / DATASET)

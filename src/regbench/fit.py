@@ -11,6 +11,7 @@ from regbench.core.modes import weighted_factor
 from regbench.core.posterior import BAND_QUANTILE
 from regbench.core.problem import Problem
 from regbench.core.search import STATUS_NAMES
+from regbench.errors import InputError
 
 if TYPE_CHECKING:
     import xarray
@@ -102,8 +103,10 @@ class Fit:
         """A learned kernel's values at these distances."""
         basis: Any = self.problem.space.basis
         if basis is None:
-            return np.interp(points, self.problem.space.drawn_points, self.solution)
-        return basis.function(self.solution, np.asarray(points, dtype=float))
+            raise InputError("function: these unknowns are plain values, with no basis")
+        points = np.asarray(points, dtype=float)
+        values = [basis.function(column, points) for column in self.estimates.solution.T]
+        return values[0] if self.single else np.stack(values, axis=-1)
 
     def to_dataset(self) -> "xarray.Dataset":
         from regbench.files.fit_dataset import fit_dataset

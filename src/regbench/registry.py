@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from regbench.errors import InputError
+from regbench.errors import InputError, described
 
 Kind = Literal["family", "regularizer", "selector"]
 Model = TypeVar("Model", bound=BaseModel)
@@ -80,7 +80,7 @@ def component_class(kind: Kind, name: str) -> type[Any]:
     try:
         found = getattr(importlib.import_module(module), attribute)
     except Exception as error:  # a user's module may raise anything as it loads
-        raise InputError(f"cannot load '{name}': {type(error).__name__}: {error}") from error
+        raise InputError(f"cannot load '{name}': {described(error)}") from error
     base = getattr(importlib.import_module(f"regbench.{PACKAGES[kind]}.base"), kind.title())
     if not (isinstance(found, type) and issubclass(found, base)):
         raise InputError(f"'{name}' is not a subclass of regbench.{kind.title()}")

@@ -25,7 +25,9 @@ def is_numeric(dataset: xr.Dataset, axis: str) -> bool:
 
 def is_fixed(regularizer: dict[str, Any]) -> bool:
     """Whether its own parameters settle λ, so that the selectors play no part."""
-    return bool({"lam", "rank", "dimension", "iterations"} & set(regularizer))
+    # The hybrid form's iterations set the size of its subspace, and leave λ open.
+    keys = {"lam", "rank", "dimension"} | (set() if regularizer.get("hybrid") else {"iterations"})
+    return bool(keys & set(regularizer))
 
 
 def rate_axes(dataset: xr.Dataset) -> list[str]:

@@ -12,14 +12,10 @@ from regbench.analysis.predictions import Prediction, Theory
 from regbench.analysis.rate_fit import RateFit, fit_rate
 from regbench.core.arrays import Array
 from regbench.core.search import Status
+from regbench.files.schema import RATE_COLUMNS
 
 # Along these axes the limit is 0; along any other, it is infinity.
 VANISHING = ("sigma", "nsr", "dx", "dt", "model_error", "observe_every", "snapshot_gap")
-COLUMNS = (
-    "regularizer", "selector", "axis", "quantity", "squared", "norm_p", "slope", "low", "high",
-    "predicted", "theory", "verdict", "fit_from", "fit_to", "fit_points", "intercept", "fits",
-    "failed", "boundary", "notes",
-)  # fmt: skip
 
 
 def rate_table(dataset: xr.Dataset) -> pd.DataFrame:
@@ -28,7 +24,7 @@ def rate_table(dataset: xr.Dataset) -> pd.DataFrame:
         others = [other for other in sweep_axes(dataset) if other != axis]
         for setting in settings(dataset, others):
             rows += [setting | row for row in _rows(dataset.sel(setting), axis)]
-    return pd.DataFrame(rows, columns=[*sweep_axes(dataset), *COLUMNS], dtype=object)
+    return pd.DataFrame(rows, columns=[*sweep_axes(dataset), *RATE_COLUMNS], dtype=object)
 
 
 def _rows(curves: xr.Dataset, axis: str) -> Iterator[dict[str, Any]]:

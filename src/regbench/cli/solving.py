@@ -98,6 +98,8 @@ def _methods(regularizer: str | None, selector: str | None) -> tuple[Any, Any]:
 def _check_outputs(output: Path, plot: Path | None, inputs: list[Path]) -> None:
     if plot is not None and plot.suffix.lower() not in PLOT_SUFFIXES:
         raise InputError(f"--plot: {plot} must end in {', '.join(PLOT_SUFFIXES)}")
+    if output.suffix.lower() not in (".nc", ".nc4"):
+        raise InputError(f"--output: {output} must end in .nc, since it is a netCDF file")
     taken = [path.resolve() for path in inputs]
     for option, path in (("--output", output), ("--plot", plot)):
         if path is not None and (path.is_dir() or path.resolve() in taken):
@@ -118,7 +120,9 @@ def _deliver(fit: "Fit", output: Path, plot: Path | None) -> None:
     if plot is not None:
         with replacing(plot) as partial:
             fit.plot().savefig(partial, dpi=150)
-    print(f"{fit.regularizer} with {fit.selector}" + ("" if fit.single else "; medians:"))
+    shape = f"{fit.problem.design.rows} rows and {fit.problem.space.size} unknowns"
+    several = "" if fit.single else f"; medians over {len(status)} right-hand sides, one a column"
+    print(f"{fit.regularizer} with {fit.selector}, on {shape}{several}")
     shown = {"λ": fit.lam, "relative residual": fit.relative_residual, "noise level": fit.sigma}
     for name, values in shown.items():
         if values is not None:

@@ -92,7 +92,7 @@ def run(
     except Timeout as error:
         raise InputError(f"{results}: another run is using this folder") from error
     if status:
-        sys.exit(f"error: the run did not finish; the logs are in {results / WORK}/STUDY/logs")
+        sys.exit(f"error: the run did not finish; see above, and the logs under {results / WORK}")
 
 
 def path(of: Literal["snakefile", "slurm", "studies"]) -> None:

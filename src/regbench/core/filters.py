@@ -14,8 +14,9 @@ from regbench.core.space import Truth
 # The search reaches this far past the spectrum, in log λ: the bias is at rounding level at the
 # low end, and a millionth of the top mode passes at the high end.
 REACH_BELOW, REACH_ABOVE = 32.0, 14.0
-# Filters are held above exp(−100), so that their cubes do not underflow.
-LOG_LIMIT = 100.0
+# The exponential overflows a little past this.
+LOG_LIMIT = 700.0
+DRIFT_SHARE = 0.01
 
 
 @dataclass(eq=False)
@@ -171,6 +172,14 @@ class TikhonovPath(FilterPath):
         weights = self.drift_weights(positions)
         return solutions if weights is None else solutions + weights * self.modes.drift
 
+    def clear_of_drift(self, positions: Array) -> Array:
+        """These positions, raised where the drift would be a sizeable part of the estimate."""
+        if self.confined or self.modes.drift is None:
+            return positions
+        sizes = column_squares(super().solutions(positions))
+        least = np.log(column_squares(self.modes.drift) / (DRIFT_SHARE**2 * sizes)) / 2
+        return np.fmax(positions, np.where(sizes > 0, least, -np.inf))
+
 
 def tikhonov_filters(positions: Array, knees: Array) -> tuple[Array, Array]:
     top = knees.max(initial=-np.inf)
@@ -191,10 +200,16 @@ class TruncatedPath(FilterPath):
     """f = 1 on the first k modes and 0 after, at position k."""
 
     def grid(self, step: float, within_spectrum: bool = False) -> Array:
-        return counts(len(self.modes.gains), every_up_to=1000, growth=1.005)
+        kept = counts(len(self.modes.gains), every_up_to=1000, growth=1.005)
+        return self.entries[kept.astype(int) - 1]
+
+    @property
+    def entries(self) -> Array:
+        """The position at which each mode enters."""
+        return np.arange(1.0, len(self.modes.gains) + 1)
 
     def filters(self, positions: Array) -> tuple[Array, Array]:
-        passed = (np.arange(len(self.modes.gains)) < positions[:, None]).astype(float)
+        passed = (self.entries <= positions[:, None]).astype(float)
         return passed, 1 - passed
 
     def position(self, lam: float) -> float:

@@ -56,6 +56,8 @@ def select(
                 choice = selector.select(path, problem, regularizer)
             else:
                 choice = fixed_choice(path.position(lam), path.width)
+                if path.discrete:  # a rank beyond what the operator has is cut down, and flagged
+                    choice.status[path.lam(choice.positions) < lam] = Status.BOUNDARY
             _gather(estimates, problem, path, choice)
 
     if problem.stray is not None:

@@ -95,6 +95,11 @@ class Picture:
 def from_normal_form(normal_matrix: Array, normal_data: Array, space: Space) -> Problem:
     """Rows D and data y with DᵀD = Ā, and with Dᵀy as much of b̄ as the range of Ā holds."""
     whitener = space.whitener
+    if whitener.shape[1] < space.explored.sum():
+        seen = whitener @ space.root
+        hidden = (normal_matrix - normal_matrix @ seen)[space.explored][:, space.explored]
+        if np.abs(hidden).max() > 1e-5 * np.abs(normal_matrix).max():
+            raise InputError("B: is singular in a direction that Abar is not, so it is no norm")
     values, vectors = np.linalg.eigh(whitener.T @ normal_matrix @ whitener)
     if values[-1] <= 0 or values[0] < -1e-6 * values[-1]:
         raise InputError("Abar: must be positive semi-definite and not zero")

@@ -11,14 +11,14 @@ from regbench.errors import InputError
 
 Row = tuple[int, list[str]]  # the line's number, and its cells
 
-NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eEdD][+-]?\d+)?")
+NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*+|[.,]\d++)([eEdD][+-]?\d+)?")
 # Starts like a number, or stands for a missing one: damaged data, never a heading.
 NUMBER_LIKE = re.compile(
     r"[(+$€£-]*[.,]?\d[\d.,'_ eE+-]*\S{0,2}|[+-]?(nan|inf|infinity)|na|n/a|null|none|#.+|[-?.]",
     re.IGNORECASE,
 )
 # A spreadsheet's #N/A or #DIV/0! is a missing value, and "#" before a separator heads an index.
-COMMENT = re.compile(r"\s*(#(?![A-Z/0]*[!?]?([,;\t]|(?<!#)$))|%|//|sep=)")
+COMMENT = re.compile(r"\s*(#(?![A-Z/0#]*[!?]?([,;\t]|(?<!#)$))|%|//|sep=)")
 INDEX_NAMES = {"", "index", "id", "i", "#", "row", "no", "no.", "unnamed: 0"}
 _PLAIN = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " "})
 _TO_FLOAT = str.maketrans({",": ".", "d": "e", "D": "e"})
@@ -52,6 +52,10 @@ def parse_table(text: str, layout: Layout) -> Array:
     _check_rectangular(rows)
     names, rows = _drop_index(names, rows, layout)
     if layout.column is not None:
+        if not names:  # NumPy writes its header as a comment
+            comments = re.findall(r"(?m)^\s*#\s*(\S.*)$", text)
+            names = _split([(0, comments[-1])], delimiter)[0][1] if comments else []
+            names = names if len(names) == len(rows[0][1]) else []
         if layout.column not in names:
             raise InputError(f"has no column '{layout.column}'; its header holds {names}")
         rows = [(number, [cells[names.index(layout.column)]]) for number, cells in rows]
@@ -75,13 +79,14 @@ def _delimiter(lines: list[tuple[int, str]], layout: Layout) -> str:
     if not numeric or not one_column or layout.decimal == ".":
         return "," if "," in tail[-1] else " "
     heading = lines[-len(numeric) - 1][1] if len(lines) > len(numeric) else ""
-    counted = [line.split(",")[0] for line in numeric]
-    if heading.split(",")[0].strip('" ').lower() in INDEX_NAMES and "," in heading:
+    names = [name.strip('" ') for name in heading.split(",")]
+    if len(names) == 2 and (names[0].lower() in INDEX_NAMES or layout.column in names):
         return ","
-    if any("," not in line or re.search(r",0\d", line) for line in numeric):
+    # No pair of integers is written like 3, or 3,05, or 3,5e-2.
+    if any("," not in line or re.search(r",0\d|[eE]", line) for line in numeric):
         return " "
-    if layout.is_vector and not _counts(counted, 0) and not _counts(counted, 1):
-        return "," if len(numeric) == 1 and layout.length == 2 else " "
+    if len(names) == 1 and all(re.search(r",\d{6}", line) for line in numeric[-3:]):
+        return " "
     raise InputError(
         f"line {lines[-1][0]}: '{numeric[-1]}' is two numbers, or one with a decimal comma; "
         "set decimal to '.' or ','"
@@ -144,6 +149,10 @@ def _take_header(rows: list[Row], layout: Layout) -> tuple[list[str], list[Row]]
         return top, rows[1:]
     if layout.header:
         return (names, rows) if names and width == 1 else (top, rows[1:])
+    if not top[0] and all(cells[0] for _, cells in rows[1:]):
+        raise InputError(
+            f"line {number}: its first value is missing; if it is a header, set header to true"
+        )
     if titled or not (_counts(top, 0) or (width > 2 and _counts(top, 1))):
         return names, rows
     if layout.length in (len(rows), len(rows) * width):
@@ -175,7 +184,14 @@ def _drop_index(names: list[str], rows: list[Row], layout: Layout) -> tuple[list
     counting = _counts(column, 0) or _counts(column, 1)
     if width > 1 and len(names) == width - 1 and (counting or layout.index):
         names = ["", *names]  # R writes no name above its row names
+    if width > 2 and len(names) == width - 1 and layout.index is None:
+        raise InputError(
+            f"its header has {len(names)} names for {width} columns, so the first may label the "
+            "rows; set index to true or false"
+        )
     names = names if len(names) == width else []
+    if names[:2] == ["", ""] and width > 2:
+        raise InputError("has several unnamed columns, which may be an index; save it without")
     is_index = layout.index
     if is_index is None and width > 1:
         labelled = len(rows) > 1 or bool(names)

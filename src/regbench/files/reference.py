@@ -16,6 +16,11 @@ from regbench.files.delimited import Layout, parse_table
 from regbench.files.text import read_text
 
 MAX_TEXT_BYTES = 250_000_000
+# What a file starts with outweighs its name.
+SIGNATURES = {
+    b"%%MatrixMarket": ".mtx",
+    **{bytes([0x80, protocol]): ".pkl" for protocol in range(2, 6)},
+}
 REFUSED = {
     **dict.fromkeys((".pkl", ".pickle", ".joblib", ".pt"), "is a pickle, which can run code"),
     **dict.fromkeys((".xlsx", ".xls", ".ods"), "is a workbook"),
@@ -79,8 +84,9 @@ class DataFile(Component):
         suffix = self.location.suffix.lower()
         with reading(f"{key}: {self.path}"):
             with self.location.open("rb") as stream:
-                is_pickle = stream.read(2) in (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
-            if cause := REFUSED.get(".pkl" if is_pickle else suffix):
+                start = stream.read(16)
+            suffix = next((s for mark, s in SIGNATURES.items() if start.startswith(mark)), suffix)
+            if cause := REFUSED.get(suffix):
                 raise InputError(f"{cause}; save the numbers as .npy or .csv")
             if suffix in READERS:
                 return READERS[suffix](self.location, self.variable)

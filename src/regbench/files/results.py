@@ -37,7 +37,7 @@ def dataset_sources(path: Path) -> dict[str, Path | bytes]:
         files = list(path.glob(DATASET)) or sorted(path.glob(f"[!.]*/{DATASET}"))
     if not files:
         raise InputError(f"{path}: holds no {DATASET}")
-    return {file.absolute().parent.name: file for file in files}
+    return {Path(os.path.abspath(file)).parent.name: file for file in files}
 
 
 def load_dataset(source: Path | bytes, name: object = None) -> xr.Dataset:

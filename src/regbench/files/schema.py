@@ -54,6 +54,11 @@ MEANINGS = {
 DIMENSIONS = (
     "regularizer", "selector", "replicate", "mode", "point", "row", "candidate", "prior_name",
 )  # fmt: skip
+RATE_COLUMNS = (
+    "regularizer", "selector", "axis", "quantity", "squared", "norm_p", "slope", "low", "high",
+    "predicted", "theory", "verdict", "fit_from", "fit_to", "fit_points", "intercept", "fits",
+    "failed", "boundary", "notes",
+)  # fmt: skip
 
 
 def attributes(name: str) -> dict[str, Any]:

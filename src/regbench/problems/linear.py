@@ -45,7 +45,7 @@ class Model:
         rows, unknowns = operator.shape
         clean = operator @ truth if clean is None else clean
         if not np.isfinite(clean).all() or not clean.any():
-            raise InputError("the noiseless data must be finite and not all zero")
+            raise InputError("truth: its noiseless data must be finite and not all zero")
         gram = exploration_measure(operator) if weights is None else weights / weights.sum()
         space = Space(gram, np.arange(float(unknowns)) if grid is None else grid)
         return cls(Design(operator, space, units=np.arange(rows)), Truth(truth, space.root), clean)
@@ -94,6 +94,8 @@ class LinearFamily(Family):
             if earlier == key:
                 return model
         model = self.model(draws.fixed())
+        if not isinstance(model, Model):
+            raise InputError(f"model() must return a regbench.Model, not {type(model).__name__}")
         _recent[:] = [(key, model), *_recent[:3]]
         return model
 

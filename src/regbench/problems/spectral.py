@@ -57,7 +57,7 @@ class Spectral(LinearFamily):
         else:
             spectrum = index**-self.theta
             tail = (self.count + 0.5) ** (1 - power) / (power - 1)
-        spectrum = spectrum * self.spread ** rng.uniform(-1, 1, self.count)
+        spectrum = np.sort(spectrum * self.spread ** rng.uniform(-1, 1, self.count))[::-1]
         space, gains, truth = Space(np.ones(self.count)), np.sqrt(spectrum), spectrum**self.r
         decay = Decay(self.decay == "exponential", self.theta, self.r)
         return Model(

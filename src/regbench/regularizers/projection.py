@@ -42,33 +42,47 @@ class Projection(Regularizer):
         cosine = self.basis == "cosine" or (self.basis == "auto" and design.space.grid is not None)
         if isinstance(design.operator, Diagonal) and not cosine:
             return [TruncatedPath(euclidean_factor(design).modes(problem))]
-        factor, functions = design.once(("nested", cosine), lambda: _factorise(design, cosine))
+        # Past the rank only a fixed dimension is ever used, so a wide operator needs few functions.
+        needed = (
+            np.inf
+            if self.fixed_lam == 0
+            else max(2 * design.operator.shape[0], self.fixed_lam or 0)
+        )
+        count = int(min(design.space.size, needed))
+        factor, functions, seen = design.once(
+            ("nested", cosine, count), lambda: _factorise(design, cosine, count)
+        )
         modes = factor.modes(problem)
         if radii is not None:
             modes = replace(modes, noiseless=None)
         compression = compression_of(design)
         data, outside = compression.apply(problem.data)
-        return [NestedPath(modes, functions, compression.core, data, outside, radii)]
+        return [NestedPath(modes, functions, seen, compression.core, data, outside, radii)]
 
 
-def _factorise(design: Design, cosine: bool) -> tuple[Factor, Array]:
-    """One QR serves every k up to the first function that adds nothing to those before it."""
+def _factorise(design: Design, cosine: bool, count: int) -> tuple[Factor, Array, Array]:
+    """The factor, the functions, and the indices of those that its modes stand for.
+
+    One QR serves every k, up to the first function whose image is a combination of earlier ones.
+    A function that the operator does not see at all gets 0, and is passed over.
+    """
     compression, size = compression_of(design), design.space.size
-    count = min(size, max(2 * len(compression.core), 1000))
     functions = np.eye(size, count)
     if cosine:
         functions = np.cos(np.pi * np.outer(np.arange(size) + 0.5, np.arange(count)) / size)
         functions /= np.sqrt(column_squares(functions))
     functions = functions * design.space.explored[:, None]
-    left, triangle = np.linalg.qr(compression.core @ functions)
-    pivots = np.abs(np.diag(triangle))
-    independent = pivots > max(design.operator.shape) * EPS * np.linalg.norm(triangle)
-    rank = int(np.logical_and.accumulate(independent).sum())
-    if rank == 0:
-        raise NotApplicable("the operator does not see the first function of the nested basis")
-    vectors = functions[:, :rank] @ np.linalg.inv(triangle[:rank, :rank])
+    images = compression.core @ functions
+    rounding = max(design.operator.shape) * EPS * np.linalg.norm(compression.core)
+    seen = np.flatnonzero(column_squares(images) > rounding**2)
+    if not len(seen):
+        raise NotApplicable("the operator sees none of the first functions of the nested basis")
+    left, triangle = np.linalg.qr(images[:, seen])
+    rank = int(np.logical_and.accumulate(np.abs(np.diag(triangle)) > rounding).sum())
+    vectors = functions[:, seen[:rank]] @ np.linalg.inv(triangle[:rank, :rank])
     identity = Diagonal(np.ones(rank))
-    return Factor(compression, left[:, :rank], np.ones(rank), identity, vectors, vectors), functions
+    factor = Factor(compression, left[:, :rank], np.ones(rank), identity, vectors, vectors)
+    return factor, functions, seen[:rank]
 
 
 @dataclass(eq=False)
@@ -76,17 +90,22 @@ class NestedPath(TruncatedPath):
     """Selectors search the dimensions that have full rank; a fixed one may lie beyond them."""
 
     functions: Array
+    seen: Array
     core: Array
     data: Array
     outside: Array
     radii: Array | None
+
+    @property
+    def entries(self) -> Array:
+        return self.seen + 1.0
 
     def position(self, lam: float) -> float:
         return float(min(lam or np.inf, self.functions.shape[1]))
 
     def solutions(self, positions: Array) -> Array:
         solutions = super().solutions(positions)
-        for dimension in np.unique(positions[positions > len(self.modes.gains)]):
+        for dimension in np.unique(positions[positions > self.entries[-1]]):
             chosen, functions = positions == dimension, self.functions[:, : int(dimension)]
             fitted = np.linalg.lstsq(self.core @ functions, self.data[:, chosen])[0]
             solutions[:, chosen] = functions @ fitted

@@ -7,7 +7,7 @@ from regbench.core.arrays import Array
 from regbench.core.filters import FilterPath, TikhonovPath
 from regbench.core.path import Path
 from regbench.core.problem import Problem
-from regbench.core.search import Choice, minimise
+from regbench.core.search import Choice, Status, minimise
 from regbench.errors import NotApplicable
 
 if TYPE_CHECKING:
@@ -32,9 +32,19 @@ class Selector(Component):
         return minimise(grid, self.criterion(path, grid, problem), path.discrete)
 
     def select(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
-        if path.shadow is None or not self.reads_filters:
+        if not self.reads_filters:
             return self.choose(path, problem, regularizer)
-        return path.matching(self.choose(path.shadow, problem, regularizer))
+        if path.shadow is not None:
+            return path.matching(self.choose(path.shadow, problem, regularizer))
+        choice = self.choose(path, problem, regularizer)
+        if problem.design.normal_form and isinstance(path, TikhonovPath):
+            # The filters do not show the part of b̄ below Ā's rounding, which grows like 1/λ.
+            raised = path.clear_of_drift(choice.positions)
+            choice.status[(raised > choice.positions) & (choice.status == Status.OK)] = (
+                Status.BOUNDARY
+            )
+            choice.positions = raised
+        return choice
 
 
 def filter_path(path: Path) -> FilterPath:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from regbench.core.filters import TikhonovPath
+from regbench.core.filters import TikhonovPath, TruncatedPath
 from regbench.core.path import Path
 from regbench.core.problem import Problem
 from regbench.core.search import Choice
@@ -35,10 +35,9 @@ class GuardedGcv(RobustGcv):
             return choice
         smooth = TikhonovPath(path.modes) if path.discrete else path
         other = Likelihood().choose(smooth, problem, regularizer)
-        if path.discrete:
-            other.positions = np.maximum(
-                filter_path(smooth).filters(other.positions)[0].sum(1).round(), 1
-            )
+        if isinstance(path, TruncatedPath):
+            passed = filter_path(smooth).filters(other.positions)[0].sum(axis=1)
+            other.positions = path.entries[np.maximum(passed.round().astype(int), 1) - 1]
         taken = gave_up & (path.residuals_at(other.positions) < IMPROVEMENT**2 * left)
         choice.positions = np.where(taken, other.positions, choice.positions)
         choice.status = np.where(taken, other.status, choice.status)

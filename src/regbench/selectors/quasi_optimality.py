@@ -15,8 +15,8 @@ class QuasiOptimality(Selector):
 
     def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:
         path = filter_path(path)
-        if path.discrete:
-            last = grid.astype(int) - 1
-            return path.naive[last] ** 2 * column_squares(path.modes.vectors)[last, None]
         passed, damped = path.filters(grid)
+        if path.discrete:
+            last = passed.sum(axis=1).astype(int) - 1
+            return path.naive[last] ** 2 * column_squares(path.modes.vectors)[last, None]
         return (passed * damped) ** 2 @ path.naive**2

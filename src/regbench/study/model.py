@@ -116,6 +116,8 @@ class Study:
                 if key in axis.settings[index]:
                     inside = "" if key == axis.name else f"{axis.name}.{axis.labels[index]}."
                     message = f"sweep.{inside}{message.removeprefix('problem.')}"
+                    if not inside and str(axis.labels[index]) not in message:
+                        message += f" (for {axis.labels[index]})"
             raise type(error)(message) from error
 
     def regularizer(self, index: int) -> Method:

@@ -6,6 +6,7 @@ Snakemake remembers and whatever the files' dates are.
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import version
@@ -72,7 +73,11 @@ class Plan:
 
 
 class StudyPlan(Plan):
-    def __init__(self, valid: ValidStudy, results: Path, module_paths: list[str]) -> None:
+    def __init__(
+        self, valid: ValidStudy, results: Path, module_paths: list[str], opened: list[Path]
+    ) -> None:
+        """`opened`: the data files that were read while the study was validated."""
+        self._opened = opened
         self.study = study = valid.study
         super().__init__(results, results / WORK / study.name)
         self.name, spec = study.name, study.spec
@@ -140,12 +145,14 @@ class StudyPlan(Plan):
 
     def _fingerprint(self, component: BaseModel) -> list[Any]:
         """A component's parameters, and the content of the files among them."""
-        files = list(_files(component))
-        for file in files:
-            if file.location not in self._checksums:
-                self._checksums[file.location] = checksum(file.location)
-            self._inputs[file.path] = self._checksums[file.location]
-        sums = [self._checksums[file.location] for file in files]
+        files = {file.path: file.location for file in _files(component)}
+        if not type(component).__module__.startswith("regbench."):
+            files |= {os.path.relpath(path, self.study.folder): path for path in self._opened}
+        for name, path in files.items():
+            if path not in self._checksums:
+                self._checksums[path] = checksum(path)
+            self._inputs[name] = self._checksums[path]
+        sums = [self._inputs[name] for name in files]
         return [type(component).__qualname__, component.model_dump(mode="json"), sums]
 
     def _case(self, valid: ValidStudy, case: int) -> tuple[str, list[str], str | None]:

@@ -18,7 +18,7 @@ import numpy as np
 from regbench.core.arrays import Array
 from regbench.core.problem import Problem
 from regbench.core.search import Status
-from regbench.errors import InputError, NotApplicable
+from regbench.errors import InputError, NotApplicable, described
 from regbench.files.atomic import checksum, replacing
 from regbench.study.model import Study
 from regbench.study.spec import StudySpec
@@ -110,7 +110,7 @@ def attempt(work: Callable[..., T], *arguments: Any) -> T | Failure:
         raise
     except Exception as error:
         traceback.print_exc()
-        return Failure(Status.FAILED, f"{type(error).__name__}: {error}")
+        return Failure(Status.FAILED, described(error))
 
 
 def thinned(length: int, limit: int) -> Array:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from regbench.core.problem import MAX_FACTOR_ENTRIES
-from regbench.errors import InputError
-from regbench.files.schema import DIMENSIONS, MEANINGS
+from regbench.errors import InputError, described
+from regbench.files.schema import DIMENSIONS, MEANINGS, RATE_COLUMNS
 from regbench.files.text import read_yaml
 from regbench.problems.base import Family, Size
 from regbench.problems.linear import LinearFamily
@@ -91,8 +91,13 @@ def _check_sweep(study: Study) -> None:
         )
     owners: dict[str, str] = {}
     for axis in study.axes:
-        if axis.name in (*DIMENSIONS, *MEANINGS) or not re.fullmatch(r"[A-Za-z]\w*", axis.name):
-            raise InputError(f"sweep.{axis.name}: is not free as the name of an axis")
+        if not re.fullmatch(r"[A-Za-z]\w*", axis.name):
+            raise InputError(f"sweep.{axis.name}: a name holds letters, digits and _ only")
+        if axis.name in (*DIMENSIONS, *MEANINGS, *RATE_COLUMNS):
+            raise InputError(
+                f"sweep.{axis.name}: the results use this name. A sweep varies the problem; "
+                "to vary a method, list it once for each value"
+            )
         for key in {key for setting in axis.settings for key in setting}:
             if owners.setdefault(key, axis.name) != axis.name:
                 raise InputError(f"sweep.{axis.name}: sets {key}, as sweep.{owners[key]} does")
@@ -127,5 +132,5 @@ def _checked_size(family: Family, seed: int, trial: bool) -> Size:
         key = str(error).split(":")[0]
         raise InputError(error if key.isidentifier() else f"family: {error}") from error
     except Exception as error:  # a user's family may raise anything
-        raise InputError(f"family: {type(error).__name__}: {error}") from error
+        raise InputError(f"family: {described(error)}") from error
     return size

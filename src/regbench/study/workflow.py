@@ -1,5 +1,7 @@
 """What the Snakefile needs: the configuration, validated and turned into plans."""
 
+import json
+import os
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -15,6 +17,8 @@ from regbench.component import Component
 from regbench.errors import InputError
 from regbench.files.text import read_yaml
 from regbench.registry import suggest, validated
+from regbench.study.file_watch import files_read
+from regbench.study.ownership import protect_folder, protect_page
 from regbench.study.plan import SUFFIXES, WORK, Job, ReportPlan, StudyPlan
 from regbench.study.spec import Listed
 from regbench.study.validation import load_study
@@ -59,6 +63,8 @@ def study_path(entry: str, project: Path) -> Path:
         for folder in folders
         for path in folder.rglob("*.yaml")
     }
+    if (beside := project / f"{entry}.yaml").exists():
+        return beside
     raise InputError(
         f"studies: there is no config/studies/{entry}.yaml; {suggest(entry, sorted(known))}"
     )
@@ -85,9 +91,10 @@ def importing_from(folders: list[str]) -> Iterator[None]:
 def plan_study(path: Path, results: Path, project: Path) -> StudyPlan:
     folders = list(dict.fromkeys(str(folder.absolute()) for folder in (path.parent, project)))
     with importing_from(folders):
-        valid = load_study(path)
+        with files_read(folders) as opened:
+            valid = load_study(path)
         try:
-            return StudyPlan(valid, results, folders)
+            return StudyPlan(valid, results, folders, [f for f in opened if not f.samefile(path)])
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
 
@@ -106,6 +113,36 @@ class Workflow:
             self.studies[path.stem] = plan_study(path, self.results, project)
         self.report = ReportPlan(list(self.studies.values()), self.results)
         self.command = shlex.join([sys.executable, "-P", "-m", "regbench.study.job"])
+
+    def protect_foreign_files(self) -> None:
+        for plan in self.studies.values():
+            if not all(map(os.path.exists, (plan.receipt, *plan.published))):
+                protect_folder(Path(plan.figures))
+                protect_folder(Path(self.report.leaderboard))
+        if not all(map(os.path.exists, (self.report.receipt, self.report.page))):
+            protect_folder(Path(self.report.leaderboard))
+            protect_page(Path(self.report.page))
+
+    def closing_words(self) -> str:
+        """The fits that failed, and where the results are."""
+        from netCDF4 import Dataset
+
+        lines = []
+        for name, plan in self.studies.items():
+            if os.path.exists(plan.receipt):
+                with Dataset(plan.published[0]) as results:
+                    notes = json.loads(results.messages)
+                lines += [
+                    "{name}: {fits} fits of {regularizer} with {selector} failed: {message}".format(
+                        name=name, **note
+                    )
+                    for note in notes
+                    if note["status"] == "failed"
+                ]
+        lines.append(f"The results are in {self.results.absolute()}")
+        if os.path.exists(self.report.receipt):
+            lines.append(f"The report is {os.path.abspath(self.report.page)}")
+        return "\n".join(lines)
 
     @property
     def targets(self) -> list[str]:
