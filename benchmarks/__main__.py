@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 PARTS = (
-    "peers", "factorisation", "components", "simulators", "iterative", "workflow",
+    "peers", "factorisation", "components", "simulators", "iterative", "workflow", "overhead",
     "accuracy", "default_selectors", "prediction",
 )  # fmt: skip
 

@@ -1,7 +1,6 @@
-"""The command line and the workflow: start-up, stages, scaling, and what Snakemake costs."""
+"""The command line and the workflow: start-up, stages and scaling."""
 
 import json
-import os
 import re
 import sys
 import tempfile
@@ -20,15 +19,12 @@ STUDY = {
     "regularizers": ["l2", "l2rho", "dartr", "h1", "h2"],
     "selectors": ["gcv", "lcurve", "likelihood", "oracle"],
 }
+# The kernel (rank 15, or full rank), the replicates and the cores.
+RUNS = (
+    ("laplace", 100, 1), ("laplace", 1000, 1), ("laplace", 10_000, 1), ("laplace", 10_000, 2),
+    ("sine", 10_000, 1), ("sine", 10_000, 2),
+)  # fmt: skip
 STAGES = ("generate", "describe", "estimate", "select", "aggregate", "table", "figures")
-IN_ONE_PROCESS = """
-from regbench.study import job
-from regbench.study.workflow import Workflow
-workflow = Workflow({})
-for plan in (*workflow.studies.values(), workflow.report):
-    for output in plan.jobs:
-        job.run(plan.path, output)
-"""
 
 
 def run_study(folder: Path, name: str, cores: int, *extra: str, **keys: Any) -> Usage:
@@ -63,25 +59,19 @@ def main() -> None:
         folder = Path(name)
         command_line(folder)
         rows = []
-        for replicates, cores in ((100, 1), (1000, 1), (10_000, 1), (10_000, 2)):
-            name = f"s{replicates}-{cores}"
-            usage = run_study(folder, name, cores, replicates=replicates)
+        for kernel, replicates, cores in RUNS:
+            name, keys = f"{kernel}{replicates}-{cores}", STUDY["problem"] | {"kernel": kernel}
+            usage = run_study(folder, name, cores, replicates=replicates, problem=keys)
             stages = stage_seconds(folder / name)
             each = [stages[stage] for stage in STAGES]
-            rows.append([f"{100 * replicates:,}", cores, usage.wall, usage.megabytes, *each])
-        headings = ("fits", "cores", "wall, s", "largest process, MB", *STAGES)
-        table("One study of 5 cases and 20 methods; seconds by stage", headings, rows)
+            rows.append(
+                [kernel, f"{100 * replicates:,}", cores, usage.wall, usage.megabytes, *each]
+            )
+        headings = ("kernel", "fits", "cores", "wall, s", "largest process, MB", *STAGES)
+        table("A Fredholm study of 5 cases and 20 methods; seconds by stage", headings, rows)
 
         dry = run_study(folder, "dry", 2, "--dry-run", replicates=10_000, shards=167)
         table("A dry run", ("jobs", "s"), [[167 * 12 + 6, dry.wall]])
-
-        (folder / "direct").mkdir()
-        direct = run(sys.executable, "-c", IN_ONE_PROCESS, cwd=folder / "direct")
-        cores = min(2, os.cpu_count() or 1)
-        default = run(*REGBENCH, "run", "--cores", cores, cwd=folder)
-        headings = ("wall, s", "CPU, s", "CPU in one process, s", "ratio")
-        row = [default.wall, default.cpu, direct.cpu, default.cpu / direct.cpu]
-        table(f"The default studies on {cores} cores", headings, [row])
 
 
 if __name__ == "__main__":

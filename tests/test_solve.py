@@ -174,3 +174,14 @@ def test_a_fit_does_not_change_when_its_data_are_reused():
     before = fit.relative_residual
     data *= 100
     np.testing.assert_array_equal(fit.relative_residual, before)
+
+
+@pytest.mark.parametrize("shape", [(50, 50), (100, 50)])
+def test_bands_do_not_collapse_where_the_data_cannot_tell(shape):
+    """A square system hides its noise, and a rank-deficient one part of its solution."""
+    rng = np.random.default_rng(0)
+    rank = 50 if shape[0] == 50 else 15
+    operator = graded_matrix(rng, shape[0], rank, 3) @ graded_matrix(rng, rank, 50, 1)
+    truths = rng.standard_normal((50, 100))
+    fit = regbench.solve(operator, operator @ truths + 0.02 * rng.standard_normal((shape[0], 100)))
+    assert np.mean(np.abs(fit.solution - truths) <= 1.96 * fit.std) > 0.9

@@ -5,7 +5,7 @@ description: >-
   to the identifiable space, do not move.
 problem: {family: toeplitz, n: 32, inputs: 1, identifiable: true, model_error: 1e-3}
 sweep:
-  nsr: [1e-1, 1e-2, 1e-3, 1e-4, 1e-5]
+  nsr: [1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7]
 replicates: 50
 regularizers: [l2, l2rho, {name: l2rho, fsoi: true, label: l2rho-fsoi}, dartr]
 selectors: [discrepancy, oracle]

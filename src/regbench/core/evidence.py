@@ -40,27 +40,28 @@ def weigh_priors(problem: Problem) -> list[PosteriorPath]:
     """One path for each prior that wins some right-hand side."""
     least, winners = np.full(problem.columns, np.inf), np.zeros(problem.columns, dtype=int)
     leaders: dict[int, tuple[str, TikhonovPath, Choice]] = {}
-    beliefs = []
+    beliefs, bands = [], []
     for index, (name, path, unseen) in enumerate(_priors(problem)):
         choice, belief, score = _assess(problem, path, unseen)
+        bands.append(_for_bands(path, choice, unseen))
         better = score < least - TIE
         least[better], winners[better] = score[better], index
         leaders[index] = name, path, choice
         leaders = {key: leader for key, leader in leaders.items() if key in winners}
-        beliefs.append(belief)
-    mean, variance = _mixture(beliefs)
+        beliefs.append((belief.noise, belief.surprise))
+    mean, variance = _mixture(bands)
     paths = []
     for index, (name, path, choice) in leaders.items():
         whole = PosteriorPath(
-            path.modes, path.power, choice=choice, noise=beliefs[index].noise,
-            surprise=beliefs[index].surprise, mean=mean, variance=variance,
+            path.modes, path.power, choice=choice, noise=beliefs[index][0],
+            surprise=beliefs[index][1], mean=mean, variance=variance,
         )  # fmt: skip
         whole.note = name
         paths.append(whole.take(winners == index))
     return paths
 
 
-def _priors(problem: Problem) -> Iterator[tuple[str, TikhonovPath, Array | None]]:
+def _priors(problem: Problem) -> Iterator[tuple[str, TikhonovPath, Array]]:
     """Each prior's name and path, and its variance where the operator sees nothing."""
     design, grid = problem.design, problem.space.grid
     plain, weighted = euclidean_factor(design), weighted_factor(design)
@@ -69,7 +70,8 @@ def _priors(problem: Problem) -> Iterator[tuple[str, TikhonovPath, Array | None]
         return  # a scale and a noise level use up two rows, and leave nothing to judge a prior by
     modes = weighted.modes(problem)
     for s in FRACTIONS:
-        unseen = None if s else unseen_variance(weighted)
+        # Past the last mode, such a prior is continued at that mode's variance.
+        unseen = unseen_variance(weighted) * weighted.gains.min() ** (2 * s)
         yield f"fractional s={s:g}", TikhonovPath(modes, 1 + s), unseen
     if grid is None or len(grid) < 3 or isinstance(design.operator, Diagonal):
         return
@@ -79,13 +81,12 @@ def _priors(problem: Problem) -> Iterator[tuple[str, TikhonovPath, Array | None]
         yield name, TikhonovPath(factor.modes(problem)), unseen_variance(factor)
 
 
-def _assess(
-    problem: Problem, path: TikhonovPath, unseen: Array | None
-) -> tuple[Choice, Posterior, Array]:
+def _assess(problem: Problem, path: TikhonovPath, unseen: Array) -> tuple[Choice, Posterior, Array]:
     """The prior's λ, its posterior there, and its score; lower is better."""
 
     def scored(positions: Array) -> tuple[Posterior, Array]:
-        belief = posterior(path, positions, unseen)
+        # A fractional norm confines the estimate to the identifiable space, and is scored there.
+        belief = posterior(path, positions, unseen if path.power == 1 else None)
         doubt = problem.space.diagonal @ belief.variance
         size = problem.space.diagonal @ belief.mean**2
         relative = np.maximum(doubt / (doubt + size + TINY), LEAST_UNCERTAINTY**2)
@@ -101,6 +102,18 @@ def _assess(
             choice.positions[is_exact], choice.status[is_exact] = grid[MARGIN], Status.BOUNDARY
             belief, score = scored(choice.positions)
     return choice, belief, score
+
+
+def _for_bands(path: TikhonovPath, choice: Choice, unseen: Array) -> Posterior:
+    """With no spare rows, zero noise is often the likeliest, but is never certain.
+
+    The bands then take the greatest λ that is within half a unit of the best log-likelihood.
+    """
+    positions, grid, curve = choice.positions, choice.grid, choice.curve
+    if path.modes.rows == len(path.modes.gains) and grid is not None and curve is not None:
+        plausible = curve <= curve.min(axis=0) * np.exp(1 / path.modes.rows)
+        positions = np.maximum(positions, grid[::-1][plausible[::-1].argmax(axis=0)])
+    return posterior(path, positions, unseen)
 
 
 def _mixture(posteriors: list[Posterior]) -> tuple[Array, Array]:

@@ -126,7 +126,7 @@ def selector_figures(view: View) -> Drawings:
         selectors = [s for s in view.selectors if whole["curve"].sel(selector=s).notnull().any()]
         if not selectors:
             continue
-        figure, grid = panels(len(selectors), 3 if len(selectors) in (5, 6, 9) else 4)
+        figure, grid = panels(len(selectors))
         for panel, selector in zip(grid, selectors, strict=True):
             _criterion_panel(view, panel, whole.sel(selector=selector))
             panel.set(title=plain(selector), xlabel="λ")

@@ -18,7 +18,7 @@ HEADINGS = (
     "method", "needs", "geometric mean", "95th percentile", "above 10x", "failed", "fits", "cases",
     "paired ratio", "95 % interval",
 )  # fmt: skip
-MAX_METHODS, MAX_PROBLEMS, MAX_PROFILES = 20, 60, 10
+MAX_METHODS, MAX_PROBLEMS, MAX_PROFILES = 20, 120, 10
 
 
 def write_leaderboard(entries: list[Entry], folder: Path) -> pd.DataFrame:
@@ -58,7 +58,9 @@ def _heat_map(table: pd.DataFrame, problems: pd.DataFrame) -> Drawings:
     if table.empty:
         return
     grid = problems.pivot(index="problem", columns="method", values="geometric_mean")
-    grid = grid[_practical(table, MAX_METHODS)].dropna(how="all")[:MAX_PROBLEMS]
+    grid = grid[_practical(table, MAX_METHODS)].dropna(how="all")
+    cut = f" The first {MAX_PROBLEMS} problems are drawn." * (len(grid) > MAX_PROBLEMS)
+    grid = grid[:MAX_PROBLEMS]
     if grid.empty:
         return
     figure = Figure((4 + 0.42 * grid.shape[1], 1.8 + 0.19 * len(grid)), layout="constrained")
@@ -79,7 +81,7 @@ def _heat_map(table: pd.DataFrame, problems: pd.DataFrame) -> Drawings:
         figure,
         (
             "The geometric mean of each method's error over the oracle's, by problem, for the most "
-            "widely run methods. Blue beats the oracle; a blank was not run."
+            "widely run methods. Blue beats the oracle; a blank was not run." + cut
         ),
     )
 

@@ -1,5 +1,6 @@
 """The look of every figure: one theme, and one colour for each method."""
 
+import textwrap
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -63,12 +64,18 @@ def method_colours(regularizers: Sequence[dict[str, Any]]) -> dict[str, str]:
     return {method["label"]: colours[method["label"]] for method in regularizers}
 
 
-def panels(count: int, columns: int = 4, **sharing: Any) -> tuple[Figure, list[Axes]]:
+def heading(text: str) -> str:
+    """A title that fits its panel."""
+    return plain(textwrap.fill(text, 32))
+
+
+def panels(count: int, columns: int | None = None) -> tuple[Figure, list[Axes]]:
+    columns = columns or (3 if count in (5, 6, 9) else 4)
     rows = -(-count // columns)
     columns = min(columns, count)
     size = max(PANEL_WIDTH * columns, 3.8), PANEL_HEIGHT * rows + 0.6
     figure = Figure(size, layout="constrained")
-    axes = list(figure.subplots(rows, columns, squeeze=False, **sharing).flat)
+    axes = list(figure.subplots(rows, columns, squeeze=False).flat)
     for spare in axes[count:]:
         spare.remove()
     return figure, axes[:count]

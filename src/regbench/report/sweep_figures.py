@@ -10,7 +10,7 @@ from regbench.analysis.layout import describe_setting, rate_axes, settings, swee
 from regbench.analysis.rate_fit import log_means
 from regbench.analysis.summary import quantiles
 from regbench.core.search import Status
-from regbench.report.style import legend, log_scale, panels, plain
+from regbench.report.style import heading, legend, log_scale, panels, plain
 from regbench.report.view import Drawings, Setting, View
 
 PANELS_PER_FIGURE, MAX_FIGURES = 12, 4
@@ -44,9 +44,8 @@ def _against_sweep(view: View, quantity: str, p: float, label: str, caption: str
     for axis in abscissas or [None]:
         groups = list(settings(dataset, [other for other in axes if other != axis]))
         facets = [(setting, selector) for setting in groups for selector in view.selectors]
-        columns = len(view.selectors) if len(groups) > 1 and 1 < len(view.selectors) <= 6 else 4
-        columns = 3 if len(facets) in (5, 6, 9) and columns == 4 else columns
-        each = PANELS_PER_FIGURE // columns * columns
+        columns = len(view.selectors) if len(groups) > 1 and 1 < len(view.selectors) <= 6 else 0
+        each = PANELS_PER_FIGURE - PANELS_PER_FIGURE % (columns or 1)
         shown = facets[: each * MAX_FIGURES]
         cut = f" Only {len(shown)} of {len(facets)} panels are drawn." * (shown != facets)
         for first in range(0, len(shown), each):
@@ -55,7 +54,7 @@ def _against_sweep(view: View, quantity: str, p: float, label: str, caption: str
             for panel, (setting, selector) in zip(grid, shown[first:], strict=False):
                 has_theory |= _panel(view, panel, axis, setting, selector, quantity, p)
                 panel.set_title(
-                    plain("\n".join(filter(None, [describe_setting(setting), selector])))
+                    f"{heading(describe_setting(setting))}\n{heading(selector)}".strip()
                 )
             figure.supxlabel(axis or "", fontsize="medium")
             figure.supylabel(label, fontsize="medium")

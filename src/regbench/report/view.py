@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from regbench.analysis.layout import describe_setting, rate_axes, settings, study_of, sweep_axes
 from regbench.core.search import Status
-from regbench.report.style import method_colours, plain
+from regbench.report.style import heading, method_colours
 
 MAX_EXAMPLES = 12
 
@@ -54,7 +54,7 @@ class View:
         if "truth_norm" not in self.dataset:
             return []
         cases = [(s, self.dataset.sel(s).isel(replicate=0)) for s in example_settings(self.dataset)]
-        return [(plain(describe_setting(s)), c) for s, c in cases if c["truth_norm"].notnull()]
+        return [(heading(describe_setting(s)), c) for s, c in cases if c["truth_norm"].notnull()]
 
     def shown_selector(self, case: xr.Dataset, regularizer: str) -> str:
         """The first selector that gave an estimate from the data alone, or else any that did."""
