@@ -8,8 +8,10 @@ from benchmarks.measure import run, table
 from benchmarks.workflow import REGBENCH
 
 IN_ONE_PROCESS = """
+import gc
 from regbench.study import job
 from regbench.study.workflow import Workflow
+gc.set_threshold(200_000)  # as in a job
 workflow = Workflow({})
 for plan in (*workflow.studies.values(), workflow.report):
     for output in plan.jobs:

@@ -16,7 +16,6 @@ class H1(Regularizer):
     """The squared first derivative; constants are not penalised."""
 
     order: ClassVar[int] = 1
-    normal_form_selector: ClassVar[str] = "lcurve-range"
 
     def candidates(self, problem: Problem) -> list[Path]:
         design = problem.design
@@ -38,4 +37,3 @@ class H2(H1):
     """The squared second derivative; straight lines are not penalised."""
 
     order: ClassVar[int] = 2
-    normal_form_selector: ClassVar[str] = "likelihood"

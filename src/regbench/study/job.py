@@ -1,5 +1,6 @@
 """One job of the workflow: `python -m regbench.study.job PLAN OUTPUT THREADS`."""
 
+import gc
 import json
 import os
 import sys
@@ -27,12 +28,17 @@ def main() -> None:
     # Before NumPy loads, since BLAS reads these once and would else take every core.
     os.environ |= {f"{library}_NUM_THREADS": threads for library in THREAD_VARIABLES}
     os.environ["VECLIB_MAXIMUM_THREADS"] = threads
+    # Most of a job's life is imports: spare it pydantic's search for plug-ins, and collections
+    # over objects that live to the end anyway.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
+    gc.set_threshold(200_000)
     started = time.perf_counter()
     try:
         run(plan_path, output)
     except (InputError, OSError) as error:
         sys.exit(f"error: {error}")
     print(f"wrote {output} in {time.perf_counter() - started:.2f} s on {threads} thread(s)")
+    gc.freeze()
 
 
 if __name__ == "__main__":
