@@ -102,12 +102,12 @@ def _sketch(matrix: Array) -> Sketched | None:
     rng = np.random.default_rng(0)
     for width in widths:
         sample = matrix @ (scales[:, None] * rng.standard_normal((len(scales), width)))
-        pivots = np.abs(np.diag(np.linalg.qr(sample, mode="r")))
+        basis, triangle = np.linalg.qr(sample)
+        pivots = np.abs(np.diag(triangle))
         if pivots[-1] > SLOW_DECAY * pivots[0]:
             return None
         if pivots[-1] > 100 * tolerance * pivots[0]:
             continue
-        basis = np.linalg.qr(sample).Q
         core = basis.T @ matrix
         missed = np.zeros(len(norms))
         for first in range(0, len(matrix), CHECK_ROWS):

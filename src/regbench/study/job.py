@@ -32,6 +32,9 @@ def main() -> None:
     # over objects that live to the end anyway.
     os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     gc.set_threshold(200_000)
+    if Path(output).parent.name == "figures":
+        # seaborn treats these as optional, no figure needs them, and they are a third of its load.
+        sys.modules.update(dict.fromkeys(("scipy.stats", "scipy.cluster")))  # type: ignore[arg-type]
     started = time.perf_counter()
     try:
         run(plan_path, output)
