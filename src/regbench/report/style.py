@@ -66,7 +66,7 @@ def method_colours(regularizers: Sequence[dict[str, Any]]) -> dict[str, str]:
 
 def heading(text: str) -> str:
     """A title that fits its panel."""
-    return plain(textwrap.fill(text, 32))
+    return plain(textwrap.fill(text.replace(" = ", "\u00a0=\u00a0"), 32))
 
 
 def panels(count: int, columns: int | None = None) -> tuple[Figure, list[Axes]]:
