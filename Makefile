@@ -2,6 +2,8 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# One BLAS thread, as in a job: the tests compare their own results with the workflow's, bit for bit.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 SOURCES := src tests benchmarks examples
 
 .PHONY: results test lint format test-cluster bench
@@ -10,7 +12,7 @@ results: .venv/.has-runtime
 	$(BIN)/snakemake --cores $(CORES)
 
 test: lint
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist worksteal
+	$(PYTEST) --numprocesses auto --dist worksteal
 
 lint: .venv/.has-test
 	$(BIN)/ruff check $(SOURCES)
@@ -25,7 +27,7 @@ format: .venv/.has-test
 
 # Needs root, and Debian's slurm-wlm, munge and iproute2.
 test-cluster: .venv/.has-test
-	$(BIN)/pytest -m cluster tests/test_cluster.py
+	$(PYTEST) -m cluster tests/test_cluster.py
 
 bench: .venv/.has-bench
 	$(BIN)/python -m benchmarks

@@ -18,12 +18,13 @@ QUICK_POLLING = (
     "--seconds-between-status-checks", "2",
 )  # fmt: skip
 BROKEN = """
-import os, sys
+import os, subprocess, sys
 from regbench.problems.classic import Classic
 class Broken(Classic):
     def problems(self, draws):
         if sys.argv[0].endswith("job.py"):  # and not while the study is validated
-            raise RuntimeError(f"no luck with {os.environ['SLURM_MEM_PER_NODE']} MB")
+            query = "squeue --noheader --noconvert --format %m --jobs " + os.environ["SLURM_JOB_ID"]
+            raise RuntimeError("no luck with " + subprocess.getoutput(query))
         return super().problems(draws)
 """
 
@@ -48,7 +49,7 @@ def test_a_failing_job_is_retried_with_more_memory_and_reported_with_its_log(tmp
     write_study(tmp_path / "s.yaml", problem={"family": "broken:Broken", "n": 16})
     output = on_slurm(tmp_path, "s.yaml", succeeds=False)
     assert "logs/generate-shard0" in output
-    memory = sorted({int(found) for found in re.findall(r"no luck with (\d+) MB", output)})
+    memory = sorted({int(found) for found in re.findall(r"no luck with (\d+)M", output)})
     assert memory == [memory[0], 2 * memory[0], 4 * memory[0]]
 
 
