@@ -3,16 +3,16 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
-from easygsvd import gsvd
-from pytikhonov import TikhonovFamily, lcorner
+from pytikhonov import lcorner
 from sklearn.linear_model import BayesianRidge
 
 import regbench
 from benchmarks.measure import table
-from benchmarks.peers import pytikhonov_gcv, ridge_cv
+from benchmarks.peers import pytikhonov_gcv, pytikhonov_solve, ridge_cv
 from regbench.analysis.leaderboard import statistics
 from regbench.bundle import bundle_root
 from regbench.core.problem import Problem
@@ -35,13 +35,6 @@ def baseline_of(problem: Problem) -> Any:
     return np.min([fit.error for fit in fits], axis=0)
 
 
-def pytikhonov_lcurve(operator: Any, data: Any) -> Any:
-    identity = np.eye(operator.shape[1])
-    shared = gsvd(operator, identity)
-    fits = [lcorner(TikhonovFamily(operator, identity, y, gsvd=shared)) for y in data.T]
-    return np.array([fit["x_lambdah"] for fit in fits]).T
-
-
 def bayesian_ridge(operator: Any, data: Any) -> Any:
     return np.array([BayesianRidge(fit_intercept=False).fit(operator, y).coef_ for y in data.T]).T
 
@@ -51,7 +44,7 @@ METHODS = {
     "RidgeCV": ridge_cv,
     "BayesianRidge": bayesian_ridge,
     "pytikhonov GCV": pytikhonov_gcv,
-    "pytikhonov L-curve": pytikhonov_lcurve,
+    "pytikhonov L-curve": partial(pytikhonov_solve, lcorner),
 }
 
 

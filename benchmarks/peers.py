@@ -20,12 +20,15 @@ COLUMNS = 500
 LSQR_COLUMNS = 10
 
 
-def pytikhonov_gcv(operator: Any, data: Any) -> Any:
+def pytikhonov_solve(rule: Any, operator: Any, data: Any) -> Any:
     """One GSVD, reused for every right-hand side."""
     identity = np.eye(operator.shape[1])
     shared = gsvd(operator, identity)
-    fits = [gcvmin(TikhonovFamily(operator, identity, y, gsvd=shared)) for y in data.T]
+    fits = [rule(TikhonovFamily(operator, identity, y, gsvd=shared)) for y in data.T]
     return np.array([fit["x_lambdah"] for fit in fits]).T
+
+
+pytikhonov_gcv = partial(pytikhonov_solve, gcvmin)
 
 
 def ridge_cv(operator: Any, data: Any) -> Any:

@@ -39,22 +39,21 @@ STEP = 0.5
 def weigh_priors(problem: Problem) -> list[PosteriorPath]:
     """One path for each prior that wins some right-hand side."""
     least, winners = np.full(problem.columns, np.inf), np.zeros(problem.columns, dtype=int)
-    leaders: dict[int, tuple[str, TikhonovPath, Choice]] = {}
-    beliefs, bands = [], []
+    leaders: dict[int, tuple[str, TikhonovPath, Choice, Posterior]] = {}
+    bands = []
     for index, (name, path, unseen) in enumerate(_priors(problem)):
         choice, belief, score = _assess(problem, path, unseen)
         bands.append(_for_bands(path, choice, unseen))
         better = score < least - TIE
         least[better], winners[better] = score[better], index
-        leaders[index] = name, path, choice
+        leaders[index] = name, path, choice, belief
         leaders = {key: leader for key, leader in leaders.items() if key in winners}
-        beliefs.append((belief.noise, belief.surprise))
     mean, variance = _mixture(bands)
     paths = []
-    for index, (name, path, choice) in leaders.items():
+    for index, (name, path, choice, belief) in leaders.items():
         whole = PosteriorPath(
-            path.modes, path.power, choice=choice, noise=beliefs[index][0],
-            surprise=beliefs[index][1], mean=mean, variance=variance,
+            path.modes, path.power, choice=choice, noise=belief.noise,
+            surprise=belief.surprise, mean=mean, variance=variance,
         )  # fmt: skip
         whole.note = name
         paths.append(whole.take(winners == index))
@@ -68,10 +67,10 @@ def _priors(problem: Problem) -> Iterator[tuple[str, TikhonovPath, Array]]:
     yield "l2", TikhonovPath(plain.modes(problem)), unseen_variance(plain)
     if design.rows < 3:
         return  # a scale and a noise level use up two rows, and leave nothing to judge a prior by
-    modes = weighted.modes(problem)
+    modes, beyond = weighted.modes(problem), unseen_variance(weighted)
     for s in FRACTIONS:
         # Past the last mode, such a prior is continued at that mode's variance.
-        unseen = unseen_variance(weighted) * weighted.gains.min() ** (2 * s)
+        unseen = beyond * weighted.gains.min() ** (2 * s)
         yield f"fractional s={s:g}", TikhonovPath(modes, 1 + s), unseen
     if grid is None or len(grid) < 3 or isinstance(design.operator, Diagonal):
         return

@@ -94,6 +94,5 @@ def _gather(estimates: Estimates, problem: Problem, path: Path, choice: Choice) 
         if name not in estimates.extras:
             estimates.extras[name] = np.full((*values.shape[:-1], problem.columns), np.nan)
         estimates.extras[name][..., columns] = values
-    has_first = isinstance(columns, slice) or columns[0] == 0
-    if has_first and choice.grid is not None and choice.curve is not None:
+    if path.holds_first and choice.grid is not None and choice.curve is not None:
         estimates.curve = path.lam(choice.grid), choice.curve[:, 0].copy()

@@ -53,6 +53,11 @@ class Path(ABC):
     def width(self) -> int:
         """The number of right-hand sides."""
 
+    @property
+    def holds_first(self) -> bool:
+        """Whether the problem's first right-hand side, which figures draw, is on this path."""
+        return isinstance(self.columns, slice) or self.columns[0] == 0
+
     def lam(self, positions: Array) -> Array:
         return positions
 

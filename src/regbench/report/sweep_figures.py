@@ -91,8 +91,8 @@ def _panel(
         panel.plot(x, centre, "o-" if is_rate else "o", color=colour)
         if is_rate:
             panel.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
-            mean = np.exp(log_means(samples, p)[0])
             if p and samples.shape[1] > 1:
+                mean = np.exp(log_means(samples, p)[0])
                 mean[mean > IN_VIEW * np.nanmax(high)] = np.nan
                 panel.plot(x, mean, ":", color=colour, linewidth=0.9)
         else:

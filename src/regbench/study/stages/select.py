@@ -104,7 +104,7 @@ def _example(problem: Problem, found: Estimates) -> Values:
 
 
 def _lcurve(paths: list[Path], lams: Array) -> Iterator[tuple[str, Array]]:
-    path = next(p for p in paths if isinstance(p.columns, slice) or p.columns[0] == 0)
+    path = next(p for p in paths if p.holds_first)
     chosen = np.log(lams[(lams > 0) & np.isfinite(lams)])
     if isinstance(path, TikhonovPath) and len(path.knees) and len(chosen):
         ends = chosen.min() - CURVE_REACH, chosen.max() + CURVE_REACH
