@@ -1,11 +1,17 @@
 """Each selector against a search over dense solves, written from its definition."""
 
+import json
+import os
+import platform
+import sys
+
 import numpy as np
 import pytest
 from scipy.optimize import brentq, minimize_scalar
 
 import regbench
-from tests.helpers import measure_of, noisy_problem
+from regbench.core.search import minimise
+from tests.helpers import command, measure_of, noisy_problem
 
 SIGMA = 1e-2
 OPERATOR, DATA, TRUTH = noisy_problem(sigma=SIGMA)
@@ -156,3 +162,25 @@ def test_discrepancy_lambda_matches_a_root_finder():
 
     fit = regbench.solve(OPERATOR, y, "l2", "discrepancy", sigma=1.1 * SIGMA)
     assert fit.lam == pytest.approx(np.exp(brentq(excess, -20, 5)), rel=1e-3)
+
+
+CHOICES = """
+import json, regbench
+from regbench.problems.toeplitz import Toeplitz
+[problem] = Toeplitz(inputs=1, nsr=0.1).generate(50)
+print(json.dumps(regbench.solve_problem(problem, "adaptive", "gcv").error.tolist()))
+"""
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86 kernels of OpenBLAS")
+def test_rounding_does_not_choose_when_no_rows_are_spare(tmp_path):
+    own, other = (
+        json.loads(command(sys.executable, "-c", CHOICES, cwd=tmp_path, env=os.environ | kernel))
+        for kernel in ({}, {"OPENBLAS_CORETYPE": "Prescott"})
+    )
+    np.testing.assert_allclose(own, other, rtol=1e-4)
+
+
+def test_of_two_equal_minima_the_more_regularised_wins():
+    curve = np.array([[3, 1, 2, 1 + 1e-14, 3]]).T
+    assert minimise(np.arange(5.0), curve, discrete=True).positions == [3]

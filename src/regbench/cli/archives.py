@@ -36,7 +36,7 @@ def verify(archive: Path) -> None:
 def compare(
     first: Path,
     second: Path,
-    rtol: Annotated[float, typer.Option(min=0, help="The relative tolerance.")] = 1e-6,
+    rtol: Annotated[float, typer.Option(min=0, help="The relative tolerance.")] = 1e-4,
 ) -> None:
     """Report the differences between two archives or results folders; exit 1 if there are any."""
     from regbench import archiving

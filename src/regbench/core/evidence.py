@@ -10,7 +10,7 @@ from itertools import product
 
 import numpy as np
 
-from regbench.core.arrays import Array, Diagonal
+from regbench.core.arrays import EPS, Array, Diagonal, column_squares
 from regbench.core.filters import TikhonovPath
 from regbench.core.matern import matern_root
 from regbench.core.modes import euclidean_factor, factorise, weighted_factor
@@ -75,7 +75,8 @@ def _priors(problem: Problem) -> Iterator[tuple[str, TikhonovPath, Array]]:
     if grid is None or len(grid) < 3 or isinstance(design.operator, Diagonal):
         return
     for smoothness, length in product(MATERN_SMOOTHNESS, MATERN_LENGTHS):
-        factor = factorise(design, matern_root(grid, smoothness, length))
+        root = matern_root(grid, smoothness, length)
+        factor = factorise(design, root, covariance_error=EPS * column_squares(root).max())
         name = f"matern nu={smoothness:g} length={length:g}"
         yield name, TikhonovPath(factor.modes(problem)), unseen_variance(factor)
 

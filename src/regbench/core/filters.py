@@ -8,7 +8,7 @@ import numpy as np
 
 from regbench.core.arrays import Array, Diagonal, Matrix, column_squares, same
 from regbench.core.modes import Modes
-from regbench.core.path import MARGIN, Path
+from regbench.core.path import MARGIN, Path, Reach
 from regbench.core.space import Truth
 
 # The search reaches this far past the spectrum, in log λ: the bias is at rounding level at the
@@ -58,6 +58,12 @@ class FilterPath(Path):
     def residuals_at(self, positions: Array) -> Array:
         _, damped = self.filters(positions)
         return column_squares(damped.T * self.modes.beta) + self.modes.leftover
+
+    def unresolved(self, positions: Array) -> Array:
+        shaped = self.modes.gains < self.modes.resolved
+        if not shaped.any():
+            return super().unresolved(positions)
+        return self.filters(positions)[0][:, shaped.argmax()] > 0.01
 
     def drift_weights(self, grid: Array) -> Array | None:
         """How much of the drift each candidate holds."""
@@ -133,10 +139,15 @@ class TikhonovPath(FilterPath):
         """log e^power: the position at which each mode is half passed."""
         return 2 * self.power * np.log(self.modes.gains)
 
-    def grid(self, step: float, within_spectrum: bool = False) -> Array:
+    def grid(self, step: float, reach: Reach = Reach.WHOLE) -> Array:
         low, high = (self.knees.min(), self.knees.max()) if len(self.knees) else (0.0, 0.0)
+        within_spectrum, resolved = reach is Reach.SPECTRUM, self.modes.resolved
+        if reach is not Reach.WHOLE and (self.modes.gains < resolved).any():
+            low = min(2 * self.power * np.log(resolved), high)
+        elif not within_spectrum:
+            low -= REACH_BELOW
         if not within_spectrum:
-            low, high = low - REACH_BELOW, high + REACH_ABOVE
+            high += REACH_ABOVE
         # From the top down in whole steps: the lowest mode is rounding, and must not move the grid.
         steps = max(2, int(np.ceil((high - low) / step - 1e-6)))
         if within_spectrum and high - low > 2 * step:
@@ -199,8 +210,9 @@ def tikhonov_filters(positions: Array, knees: Array) -> tuple[Array, Array]:
 class TruncatedPath(FilterPath):
     """f = 1 on the first k modes and 0 after, at position k."""
 
-    def grid(self, step: float, within_spectrum: bool = False) -> Array:
-        kept = counts(len(self.modes.gains), every_up_to=1000, growth=1.005)
+    def grid(self, step: float, reach: Reach = Reach.WHOLE) -> Array:
+        least = 0 if reach is Reach.WHOLE else self.modes.resolved
+        kept = counts(int((self.modes.gains >= least).sum()), every_up_to=1000, growth=1.005)
         return self.entries[kept.astype(int) - 1]
 
     @property

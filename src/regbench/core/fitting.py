@@ -90,7 +90,11 @@ def _gather(estimates: Estimates, problem: Problem, path: Path, choice: Choice) 
         ends = [path.solutions(np.full(path.width, end)) for end in path.grid(1.0)[[0, -1]]]
         indices = np.arange(problem.columns)[columns][failed & (ends[0] == ends[1]).all(axis=0)]
         estimates.status[indices] = Status.BOUNDARY
-    for name, values in (path.extras(choice.positions) | (choice.extras or {})).items():
+    extras = path.extras(choice.positions) | (choice.extras or {})
+    # The last modes of a singular normal form are always at rounding level.
+    is_singular = problem.design.normal_form and problem.stray is not None
+    extras["rounding_limited"] = path.unresolved(choice.positions) | is_singular
+    for name, values in extras.items():
         if name not in estimates.extras:
             estimates.extras[name] = np.full((*values.shape[:-1], problem.columns), np.nan)
         estimates.extras[name][..., columns] = values

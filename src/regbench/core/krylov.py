@@ -14,7 +14,7 @@ from regbench.core.filters import (
 )
 from regbench.core.golub_kahan import Replayed
 from regbench.core.modes import Modes
-from regbench.core.path import Path
+from regbench.core.path import Path, Reach
 from regbench.core.search import Choice, Status
 
 MAX_BATCH = 40_000_000
@@ -85,7 +85,7 @@ class IterationPath(_OnePass, TruncatedPath):
 
     shadow: Path | None = None
 
-    def grid(self, step: float, within_spectrum: bool = False) -> Array:
+    def grid(self, step: float, reach: Reach = Reach.WHOLE) -> Array:
         return counts(len(self.modes.gains), every_up_to=30, growth=1.05)
 
     def matching(self, choice: Choice) -> Choice:

@@ -8,6 +8,9 @@ from regbench.core.arrays import EPS, Array, Diagonal, Matrix, column_squares
 from regbench.core.compression import Compression, compression_of
 from regbench.core.problem import Design, Problem
 
+# A mode counts as resolved while rounding changes it by less than this, relatively.
+RESOLUTION = 1e-5
+
 
 @dataclass(eq=False)
 class Modes:
@@ -20,6 +23,7 @@ class Modes:
     offset_gain: maps unit white noise to the noise in the offset.
     orthonormal_in: R, if R·vectors is known to have orthonormal columns.
     noiseless: the same for the clean data, where those are known.
+    resolved: the gain below which a mode is shaped by rounding, and so differs between CPUs.
     """
 
     vectors: Matrix
@@ -32,6 +36,7 @@ class Modes:
     offset_gain: Array | None = None
     orthonormal_in: Matrix | None = None
     noiseless: "Modes | None" = None
+    resolved: float = 0.0
 
     def take(self, columns: Array) -> "Modes":
         """The same modes for some of the right-hand sides."""
@@ -52,6 +57,7 @@ class Factor:
     free_left: Array | None = None
     free_vectors: Array | None = None
     orthonormal_in: Matrix | None = None
+    resolved: float = 0.0
 
     def modes(self, problem: Problem) -> Modes:
         modes = self._project(problem, problem.data, problem.stray)
@@ -84,7 +90,7 @@ class Factor:
             drift = self.root @ (whitened - self.right @ inside)
         return Modes(
             self.vectors, self.gains, beta, leftover, rows, offset, drift,
-            self.free_vectors, self.orthonormal_in,
+            self.free_vectors, self.orthonormal_in, resolved=self.resolved,
         )  # fmt: skip
 
 
@@ -98,8 +104,13 @@ def _compressed(problem: Problem, compression: Compression, data: Array) -> tupl
     return latest[1]
 
 
-def factorise(design: Design, root: Matrix, free: Array | None = None) -> Factor:
-    """Factor for the prior covariance root·rootᵀ, with the columns of `free` unpenalised."""
+def factorise(
+    design: Design, root: Matrix, free: Array | None = None, covariance_error: float = 0.0
+) -> Factor:
+    """Factor for the prior covariance root·rootᵀ, with the columns of `free` unpenalised.
+
+    covariance_error: the size of the rounding in that covariance, if the root was computed from it.
+    """
     if isinstance(design.operator, Diagonal) and isinstance(root, Diagonal):
         # The spectrum is exact, so there is no cut at rounding level.
         identity = Diagonal(np.ones(len(root.entries)))
@@ -125,10 +136,14 @@ def factorise(design: Design, root: Matrix, free: Array | None = None) -> Factor
 
     left, gains, right = np.linalg.svd(matrix, full_matrices=False)
     rank = int((gains > max(cut * gains[0], rounding)).sum())
-    right = right[:rank].T
+    resolved = EPS / RESOLUTION * gains[0]
+    left, gains, right = left[:, :rank], gains[:rank], right[:rank].T
+    if covariance_error:
+        blurs = np.sqrt(covariance_error / RESOLUTION * column_squares(compression.core.T @ left))
+        resolved = max(resolved, blurs[gains < blurs].max(initial=0))
     return Factor(
-        compression, left[:, :rank], gains[:rank], right, root, root @ right,
-        free_left, free_vectors,
+        compression, left, gains, right, root, root @ right, free_left, free_vectors,
+        resolved=resolved,
     )  # fmt: skip
 
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +17,17 @@ if TYPE_CHECKING:
 
 # Grid points past each end of a continuous range, for interpolation.
 MARGIN = 3
+
+
+class Reach(Enum):
+    """How far a search goes."""
+
+    WHOLE = auto()
+    # Not down to the modes that rounding shapes: a criterion that can be lowest by fitting noise
+    # would there choose differently on each CPU.
+    RESOLVED = auto()
+    # Nor past either end of the spectrum.
+    SPECTRUM = auto()
 
 
 class Path(ABC):
@@ -34,7 +46,7 @@ class Path(ABC):
     shadow: "Path | None" = None
 
     @abstractmethod
-    def grid(self, step: float, within_spectrum: bool = False) -> Array: ...
+    def grid(self, step: float, reach: Reach = Reach.WHOLE) -> Array: ...
 
     @abstractmethod
     def solutions(self, positions: Array) -> Array:
@@ -85,6 +97,10 @@ class Path(ABC):
         """Which of these candidates an iteration limit kept from converging."""
         return np.zeros(self.width, dtype=bool)
 
+    def unresolved(self, positions: Array) -> Array:
+        """Which of these candidates take in modes that rounding shapes."""
+        return np.zeros(self.width, dtype=bool)
+
     def extras(self, positions: Array) -> dict[str, Array]:
         """Further results by name, with the right-hand sides on the last axis."""
         return {}
@@ -105,7 +121,7 @@ class SolvedPath(Path):
     def width(self) -> int:
         return self.cube.shape[2]
 
-    def grid(self, step: float, within_spectrum: bool = False) -> Array:
+    def grid(self, step: float, reach: Reach = Reach.WHOLE) -> Array:
         return np.arange(len(self.lams), dtype=float)
 
     def lam(self, positions: Array) -> Array:

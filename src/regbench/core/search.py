@@ -47,18 +47,17 @@ def fixed_choice(position: float, width: int) -> Choice:
 
 
 def minimise(grid: Array, curve: Array, discrete: bool) -> Choice:
-    """The global minimum of each column. Where an end of the range ties with it, that end wins."""
+    """The global minimum of each column. A tie goes to an end, or else to more regularization."""
     margin = 0 if discrete else MARGIN
     if np.isnan(curve).any():
         curve = np.where(np.isnan(curve), np.inf, curve)
     searched = curve[margin : len(curve) - margin]
     columns, last = np.arange(curve.shape[1]), len(searched) - 1
-    best = searched.argmin(axis=0)
-    least = searched[best, columns]
+    least = searched.min(axis=0)
     failed = ~np.isfinite(least)
     with np.errstate(invalid="ignore"):
         tied = least + TIE * np.abs(least)
-    best = np.where(searched[0] <= tied, 0, np.where(searched[last] <= tied, last, best))
+    best = np.where(searched[0] <= tied, 0, last - (searched[::-1] <= tied).argmax(axis=0))
     place = best.astype(float)
     if not discrete:
         place = np.clip(best + _refine(curve[best + MARGIN + _NODES[:, None], columns]), 0, last)

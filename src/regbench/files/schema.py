@@ -20,6 +20,7 @@ MEANINGS = {
     "lam": "chosen lambda, or rank, dimension or iteration",
     "residual": "norm of the misfit",
     "status": "outcome of the fit",
+    "rounding_limited": "1 where the estimate takes in modes that rounding shapes",
     "prior": "prior that the regularizer chose, as an index into prior_name",
     "noise_estimate": "estimated standard deviation of the noise in one row",
     "coverage": "share of the explored unknowns whose 95 % band holds the truth",

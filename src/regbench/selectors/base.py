@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 from regbench.component import Component
 from regbench.core.arrays import Array
 from regbench.core.filters import FilterPath, TikhonovPath
-from regbench.core.path import Path
+from regbench.core.path import Path, Reach
 from regbench.core.problem import Problem
 from regbench.core.search import Choice, Status, minimise
 from regbench.errors import NotApplicable
@@ -19,7 +19,7 @@ class Selector(Component):
 
     # The scan's spacing in log λ.
     step: ClassVar[float] = 0.4
-    within_spectrum: ClassVar[bool] = False
+    reach: ClassVar[Reach] = Reach.RESOLVED
     # Whether the rule reads filter factors, which an iteration lends through its shadow.
     reads_filters: ClassVar[bool] = True
 
@@ -28,7 +28,7 @@ class Selector(Component):
         raise NotImplementedError
 
     def choose(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
-        grid = path.grid(self.step, self.within_spectrum)
+        grid = path.grid(self.step, self.reach)
         return minimise(grid, self.criterion(path, grid, problem), path.discrete)
 
     def select(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:

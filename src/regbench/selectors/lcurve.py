@@ -7,7 +7,7 @@ import numpy as np
 from regbench.core.arrays import Array
 from regbench.core.filters import TikhonovPath
 from regbench.core.modes import Modes
-from regbench.core.path import Path
+from regbench.core.path import Path, Reach
 from regbench.core.problem import Problem
 from regbench.core.search import Choice
 from regbench.selectors.base import Selector, require_rows, tikhonov_path
@@ -22,7 +22,7 @@ class LCurve(Selector):
     """Greatest signed curvature of (log residual, log penalty)."""
 
     step: ClassVar[float] = 0.25
-    within_spectrum: ClassVar[bool] = True
+    reach: ClassVar[Reach] = Reach.SPECTRUM
 
     def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:
         require_rows(problem)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from regbench.core.arrays import Array
-from regbench.core.path import Path
+from regbench.core.path import Path, Reach
 from regbench.core.problem import Problem
 from regbench.core.search import Choice, minimise
 from regbench.errors import NotApplicable
@@ -21,6 +21,7 @@ class Oracle(Selector):
 
     # Outside its own norm, each λ costs a matrix product; this spacing finds the error to 1e-3.
     step: ClassVar[float] = 0.8
+    reach: ClassVar[Reach] = Reach.WHOLE
     reads_filters: ClassVar[bool] = False
 
     def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from regbench.core.arrays import Array, column_squares
-from regbench.core.path import Path
+from regbench.core.path import Path, Reach
 from regbench.core.problem import Problem
 from regbench.selectors.base import Selector, filter_path
 
@@ -11,7 +11,7 @@ from regbench.selectors.base import Selector, filter_path
 class QuasiOptimality(Selector):
     """Where the estimate moves least: ‖f·g·β/√e‖, or the step from the rank before."""
 
-    within_spectrum: ClassVar[bool] = True
+    reach: ClassVar[Reach] = Reach.SPECTRUM
 
     def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:
         path = filter_path(path)
