@@ -15,7 +15,7 @@ from benchmarks.measure import table
 from benchmarks.peers import pytikhonov_gcv, pytikhonov_solve, ridge_cv
 from regbench.analysis.leaderboard import statistics
 from regbench.bundle import bundle_root
-from regbench.core.problem import Problem
+from regbench.problem.problem import Problem
 from regbench.study.validation import load_study
 
 

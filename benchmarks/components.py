@@ -10,8 +10,8 @@ import numpy as np
 
 import regbench
 from benchmarks.measure import peak_megabytes, problem, seconds, table, text
-from regbench.problems import linear
-from regbench.problems.base import Family
+from regbench.families import linear
+from regbench.families.base import Family
 from regbench.registry import BUILT_IN, build
 
 SCALES = (0.1, 1, 10)

@@ -12,10 +12,10 @@ import regbench
 from benchmarks.accuracy import baseline_of, problems_of
 from benchmarks.measure import table
 from regbench.analysis.leaderboard import statistics
-from regbench.core.arrays import dense
-from regbench.core.fitting import select
-from regbench.core.problem import Problem, from_normal_form
+from regbench.problem.arrays import dense
+from regbench.problem.problem import Problem, from_normal_form
 from regbench.registry import BUILT_IN, build
+from regbench.solving.estimates import select
 
 # The holdout study takes no part, since this is tuning.
 STUDIES = ("classic", "fredholm", "fredholm_sine", "toeplitz", "operator")

@@ -9,8 +9,8 @@ import numpy as np
 
 import regbench
 from benchmarks.measure import table
-from regbench.problems.classic import PROBLEMS, Classic
-from regbench.problems.deconvolution import Deconvolution
+from regbench.families.classic import PROBLEMS, Classic
+from regbench.families.deconvolution import Deconvolution
 
 
 class Timed(regbench.ToeplitzOperator):

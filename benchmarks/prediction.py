@@ -6,7 +6,8 @@ import numpy as np
 
 import regbench
 from benchmarks.measure import table
-from regbench.problems import mean_field, particles
+from regbench.families.mean_field import family as mean_field
+from regbench.families.particles import family as particles
 
 NEW_MIXTURE = [[-1.5, 0.7], [0.5, 0.4], [1.5, 0.6]]
 

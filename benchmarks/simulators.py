@@ -8,10 +8,10 @@ from scipy import fft
 from scipy.linalg import lapack
 
 from benchmarks.measure import peak_megabytes, seconds, table
-from regbench.problems.mean_field import MeanField
-from regbench.problems.mean_field_solver import Stepper, cell_averages
-from regbench.problems.particle_loops import assemble
-from regbench.problems.particles import Particles
+from regbench.families.mean_field.family import MeanField
+from regbench.families.mean_field.solver import Stepper, cell_averages
+from regbench.families.particles.family import Particles
+from regbench.families.particles.loops import assemble
 
 KERNELS = {
     "opinion": lambda r: r * np.where(r < 0.5**0.5, 1, 0.1 * (r < 1)),
@@ -35,8 +35,8 @@ def numpy_rows(family: Particles) -> None:
         size = count * n * d * basis.size
         rows = np.bincount(index, (units * (share - 1) / n).ravel(), size)
         rows -= np.bincount(index + 1, (units * share / n).ravel(), size)
-        drift = -np.einsum("mij,mijd->mid", KERNELS[family.model](r), units) / n
-        state = state + family.dt * drift
+        null_part = -np.einsum("mij,mijd->mid", KERNELS[family.model](r), units) / n
+        state = state + family.dt * null_part
         state += family.sigma * family.dt**0.5 * rng.standard_normal(state.shape)
 
 

@@ -3,10 +3,11 @@ import pytest
 import xarray as xr
 
 import regbench
-from regbench import InputError, archiving
-from regbench.files import archive as container
-from regbench.files.archive import read_archive, write_archive
-from regbench.files.results import dataset_sources
+from regbench import InputError
+from regbench.io import archive as container
+from regbench.io.archive import read_archive, write_archive
+from regbench.io.results import dataset_sources
+from regbench.study import archiving
 from regbench.study.workflow import read_settings
 from tests.helpers import ROOT, cli, compute, write_study
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from regbench.core.basis import Basis, gauss_measure
-from regbench.core.reduction import RowReducer
-from regbench.core.space import Space
+from regbench.linalg.reduction import RowReducer
+from regbench.problem.basis import Basis, gauss_measure
+from regbench.problem.space import Space
 
 LEBESGUE = gauss_measure(np.linspace(0, 2, 41), 5)
 

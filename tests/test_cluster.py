@@ -19,7 +19,7 @@ QUICK_POLLING = (
 )  # fmt: skip
 BROKEN = """
 import os, subprocess, sys
-from regbench.problems.classic import Classic
+from regbench.families.classic import Classic
 class Broken(Classic):
     def problems(self, draws):
         if sys.argv[0].endswith("job.py"):  # and not while the study is validated

@@ -4,7 +4,7 @@ import scipy.io
 import xarray as xr
 
 import regbench
-from regbench.problems.particles import Particles
+from regbench.families.particles.family import Particles
 from regbench.registry import BUILT_IN
 from tests.helpers import cli, noisy_problem, relative
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import regbench
-from regbench.core.arrays import dense
+from regbench.problem.arrays import dense
 from regbench.registry import BUILT_IN, build
 from tests.helpers import noisy_problem, relative
 

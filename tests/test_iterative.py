@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from scipy.sparse.linalg import aslinearoperator, lsqr
 
 import regbench
-from regbench.core import golub_kahan
-from regbench.problems.classic import PROBLEMS, Classic
-from regbench.problems.deconvolution import Deconvolution
+from regbench.families.classic import PROBLEMS, Classic
+from regbench.families.deconvolution import Deconvolution
+from regbench.linalg import golub_kahan
 from tests.helpers import measure_of, noisy_problem, relative
 
 

@@ -4,19 +4,19 @@ import scipy.linalg
 from scipy.integrate import dblquad, quad
 
 import regbench
-from regbench.core.modes import weighted_factor
-from regbench.problems.classic import PROBLEMS
-from regbench.problems.fredholm import Fredholm
-from regbench.problems.linear import unit_noise
-from regbench.problems.spectral import Spectral
-from regbench.problems.toeplitz import Toeplitz
+from regbench.families.classic import PROBLEMS
+from regbench.families.fredholm import Fredholm
+from regbench.families.linear import unit_noise
+from regbench.families.spectral.family import Spectral
+from regbench.families.toeplitz import Toeplitz
+from regbench.linalg.modes import weighted_factor
 from regbench.study.stages.describe import error_floor
 from tests.helpers import relative
 
 
 def test_the_laplace_kernel_has_its_published_spectrum():
     [problem] = Fredholm().generate()
-    spectrum = weighted_factor(problem.design).gains ** 2
+    spectrum = weighted_factor(problem.design).singular_values ** 2
     np.testing.assert_allclose(spectrum[:4], [19.9676, 0.879488, 0.0358065, 0.00137860], rtol=1e-5)
     assert len(spectrum) == 15
 
@@ -60,7 +60,9 @@ def test_toeplitz_rows_apply_the_toeplitz_matrix():
 
 @pytest.mark.parametrize(("inputs", "rank"), [(1, 32), (2, 63)])
 def test_toeplitz_rank(inputs, rank):
-    assert len(weighted_factor(Toeplitz(inputs=inputs).generate()[0].design).gains) == rank
+    assert (
+        len(weighted_factor(Toeplitz(inputs=inputs).generate()[0].design).singular_values) == rank
+    )
 
 
 def smallest_toeplitz(**parameters):
@@ -70,7 +72,7 @@ def smallest_toeplitz(**parameters):
 def test_the_smallest_toeplitz_problem_by_hand():
     problem = smallest_toeplitz(truth="1")
     np.testing.assert_allclose(problem.space.gram, [0.25, 0.5, 0.25])
-    np.testing.assert_allclose(weighted_factor(problem.design).gains ** 2, [8, 4])
+    np.testing.assert_allclose(weighted_factor(problem.design).singular_values ** 2, [8, 4])
     plain, weighted = (
         regbench.solve_problem(problem, r, lam=0, single=True) for r in ("l2", "dartr")
     )

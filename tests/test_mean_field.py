@@ -5,7 +5,7 @@ import pytest
 
 import regbench
 from regbench.errors import SimulationError
-from regbench.problems.mean_field import MODELS, MeanField
+from regbench.families.mean_field.family import MODELS, MeanField
 from tests.helpers import relative
 
 # Relative errors of an independent prototype at the oracle λ, for 200 and 600 intervals.

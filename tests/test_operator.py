@@ -3,8 +3,8 @@ import pytest
 from scipy.integrate import quad
 
 import regbench
-from regbench.core.modes import weighted_factor
-from regbench.problems.operator import Operator
+from regbench.families.operator.family import Operator
+from regbench.linalg.modes import weighted_factor
 from tests.helpers import relative
 
 KINDS = ["integral", "nonlocal", "nonlinear", "aggregation", "convolution"]
@@ -49,7 +49,7 @@ def test_rows_converge_to_the_closed_form_at_second_order(kind):
     ],
 )
 def test_ranks_of_the_published_suites(parameters, rank):
-    assert len(weighted_factor(Operator(**parameters).generate()[0].design).gains) == rank
+    assert len(weighted_factor(Operator(**parameters).generate()[0].design).singular_values) == rank
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import regbench
-from regbench.core.modes import weighted_factor
-from regbench.problems.particle_system import regress
-from regbench.problems.particles import Particles
+from regbench.families.particles.family import Particles
+from regbench.families.particles.system import regress
+from regbench.linalg.modes import weighted_factor
 from regbench.registry import build
 from tests.helpers import relative
 
@@ -52,7 +52,7 @@ def test_independent_particles_obey_the_coercivity_bounds():
     [problem] = Particles(
         kernel="0", observations=1, trajectories=30_000, intervals=6, radius=2.0
     ).generate()
-    spectrum = weighted_factor(problem.design).gains ** 2
+    spectrum = weighted_factor(problem.design).singular_values ** 2
     assert spectrum.min() >= 0.98 * 5 / 36
     assert spectrum.max() <= (5 / 6) ** 2
 

@@ -31,7 +31,7 @@ def test_the_verdict_can_fail():
     fit = fit_rate(X, draws(X**0.5))
     verdicts = [fit.verdict(slope, 0.05) for slope in (0.5, 0.6, fit.slope + 0.05, None)]
     assert verdicts == ["agrees", "differs", "inconclusive", "no theory"]
-    assert fit.verdict(0.5, 0.05, in_doubt=True) == "inconclusive"
+    assert fit.verdict(0.5, 0.05, has_caveats=True) == "inconclusive"
 
 
 @pytest.mark.parametrize("is_known", [True, False])

@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from regbench import DataFile, InputError
-from regbench.core.arrays import dense
-from regbench.files.delimited import Layout, parse_table
-from regbench.registry import validated
+from regbench.io.delimited import Layout, parse_table
+from regbench.parameters.validation import validated
+from regbench.problem.arrays import dense
 
 MATRIX = np.array([[1.5, -2.25, 3e-5], [0.04, 5.125, -6.5], [7.0, 8.5, 1234.5678], [0.5, 2.0, 1.0]])
 

@@ -14,7 +14,7 @@ import xarray as xr
 from filelock import FileLock
 
 import regbench
-from regbench.files.atomic import replacing
+from regbench.io.atomic import replacing
 from tests.helpers import cli, compute, write_study
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import regbench
-from regbench.core.compression import Reflected, Sketched, compression_of
+from regbench.linalg.compression import Reflected, Sketched, compression_of
 from tests.helpers import graded_matrix, measure_of, noisy_problem, relative
 
 QUADRATIC = ["l2", "l2rho", "dartr", {"name": "fractional", "s": 1.5}, "h1", "h2"]
@@ -119,8 +119,8 @@ def test_the_low_rank_shortcut_is_taken_only_when_it_loses_nothing(hidden, kind)
     data = operator @ x + 1e-7 * rng.standard_normal(600)
     fit = regbench.solve(operator, data, "l2", lam=1e-10)
     assert type(compression_of(fit.problem.design)) is kind
-    left, gains, right = np.linalg.svd(operator, full_matrices=False)
-    expected = right.T @ (gains / (gains**2 + 1e-10) * (left.T @ data))
+    left, singular_values, right = np.linalg.svd(operator, full_matrices=False)
+    expected = right.T @ (singular_values / (singular_values**2 + 1e-10) * (left.T @ data))
     assert relative(fit.solution, expected) < 1e-8
     assert fit.residual == pytest.approx(np.linalg.norm(operator @ expected - data), rel=1e-6)
 

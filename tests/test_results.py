@@ -13,7 +13,7 @@ import xarray as xr
 
 import regbench
 from regbench.analysis.leaderboard import gather, leaderboard, statistics
-from regbench.problems.classic import Classic
+from regbench.families.classic import Classic
 from regbench.report.tables import read_table
 from regbench.study.workflow import Workflow
 from tests.helpers import command, compute, write_study

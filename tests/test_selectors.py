@@ -10,7 +10,7 @@ import pytest
 from scipy.optimize import brentq, minimize_scalar
 
 import regbench
-from regbench.core.search import minimise
+from regbench.candidates.search import minimise
 from tests.helpers import command, measure_of, noisy_problem
 
 SIGMA = 1e-2
@@ -166,7 +166,7 @@ def test_discrepancy_lambda_matches_a_root_finder():
 
 CHOICES = """
 import json, regbench
-from regbench.problems.toeplitz import Toeplitz
+from regbench.families.toeplitz import Toeplitz
 [problem] = Toeplitz(inputs=1, nsr=0.1).generate(50)
 print(json.dumps(regbench.solve_problem(problem, "adaptive", "gcv").error.tolist()))
 """

@@ -5,8 +5,8 @@ import pytest
 import scipy.sparse
 
 import regbench
-from regbench.problems.classic import PROBLEMS, Classic
-from regbench.problems.mean_field import MeanField
+from regbench.families.classic import PROBLEMS, Classic
+from regbench.families.mean_field.family import MeanField
 from regbench.registry import BUILT_IN
 from tests.helpers import graded_matrix, noisy_problem, relative
 

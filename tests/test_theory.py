@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import regbench
-from regbench.problems.nested_models import TABLE_POINTS, CosineModel, HaarModel
-from regbench.problems.random_design import RandomDesign
-from regbench.problems.spectral import Spectral
-from regbench.theory.small_noise import estimate_decay
+from regbench.families.random_design.family import RandomDesign
+from regbench.families.random_design.models import TABLE_POINTS, CosineModel, HaarModel
+from regbench.families.spectral.family import Spectral
+from regbench.families.spectral.theory import estimate_decay
 
 
 @pytest.mark.parametrize("theta", [0.25, 0.5, 1.0, 1.5])

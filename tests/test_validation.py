@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from regbench import InputError
-from regbench.files.text import read_yaml
-from regbench.formula import evaluate
+from regbench.io.text import read_yaml
+from regbench.parameters.formula import evaluate
 from regbench.study.validation import load_study
 from regbench.study.workflow import Workflow, read_settings, study_path
 from tests.helpers import ROOT, cli, write_study

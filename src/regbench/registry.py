@@ -1,35 +1,34 @@
 """Names to components. Built-in ones load lazily, the same way as a user's `module:object`."""
 
-import difflib
 import importlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from regbench.errors import InputError, described
+from regbench.parameters.validation import suggest, validated
 
 Kind = Literal["family", "regularizer", "selector"]
-Model = TypeVar("Model", bound=BaseModel)
 
-PACKAGES = {"family": "problems", "regularizer": "regularizers", "selector": "selectors"}
+PACKAGES = {"family": "families", "regularizer": "regularizers", "selector": "selectors"}
 BUILT_IN: dict[Kind, dict[str, str]] = {
     "family": {
-        "spectral": "spectral:Spectral",
+        "spectral": "spectral.family:Spectral",
         "fredholm": "fredholm:Fredholm",
         "classic": "classic:Classic",
         "holdout": "holdout:Holdout",
         "toeplitz": "toeplitz:Toeplitz",
         "deconvolution": "deconvolution:Deconvolution",
-        "operator": "operator:Operator",
-        "particles": "particles:Particles",
-        "mean_field": "mean_field:MeanField",
-        "random_design": "random_design:RandomDesign",
+        "operator": "operator.family:Operator",
+        "particles": "particles.family:Particles",
+        "mean_field": "mean_field.family:MeanField",
+        "random_design": "random_design.family:RandomDesign",
         "matrix": "matrix:UserMatrix",
     },
     "regularizer": {
-        "adaptive": "adaptive:Adaptive",
+        "adaptive": "adaptive.regularizer:Adaptive",
         "l2": "tikhonov:L2",
         "l2rho": "tikhonov:L2Rho",
         "dartr": "tikhonov:Dartr",
@@ -56,13 +55,6 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "apriori": "apriori:Apriori",
     },
 }
-
-
-def suggest(word: object, choices: Iterable[str]) -> str:
-    choices = list(choices)
-    if near := difflib.get_close_matches(str(word).lower(), choices, n=1, cutoff=0.5):
-        return f"did you mean '{near[0]}'?"
-    return "choose from " + ", ".join(choices) if choices else "there are none to give"
 
 
 def location(kind: Kind, name: str) -> tuple[str, str]:
@@ -101,31 +93,3 @@ def build(kind: Kind, spec: Any, key: str, folder: Path | None = None) -> Any:
     except InputError as error:
         raise InputError(f"{key}{'.family' * (kind == 'family')}: {error}") from error
     return validated(found, parameters, key, folder)
-
-
-def validated(model: type[Model], values: Any, key: str = "", folder: Path | None = None) -> Model:
-    """`values` as a model; the first fault is raised in words, under its dotted key."""
-    try:
-        return model.model_validate(values, context={"folder": folder or Path()})
-    except ValidationError as failure:
-        # A misspelt key also leaves the right one missing; the misspelling is the cause.
-        error = min(failure.errors(), key=lambda found: found["type"] != "extra_forbidden")
-    where = ".".join(str(part) for part in (key, *error["loc"]) if part != "")
-    given = error["input"]
-    if error["type"] == "extra_forbidden":
-        owner: Any = model
-        for part in error["loc"][:-1]:
-            owner = getattr(getattr(owner, "model_fields", {}).get(part), "annotation", None)
-        cause = "unknown key"
-        if fields := getattr(owner, "model_fields", None):
-            cause += f"; {suggest(error['loc'][-1], fields)}"
-    elif error["type"] == "missing":
-        cause = "is required"
-    elif error["type"] == "literal_error":
-        options = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
-        cause = f"unknown value {given!r}; {suggest(given, options)}"
-    elif error["type"] == "value_error":
-        cause = str(error["ctx"]["error"])
-    else:
-        cause = f"{error['msg'].removeprefix('Input ').lower()}, not {given!r:.60}"
-    raise InputError(f"{where}: {cause}" if where else cause)

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from regbench.analysis.layout import study_of, sweep_axes
-from regbench.core.arrays import EPS
+from regbench.problem.arrays import EPS
 
 # The results proper. The rest is for drawing, and holds modes at rounding level that vary by CPU.
 COMPARED = ("error", "relative_error", "lam", "residual", "status", "error_floor", "risk")

@@ -18,8 +18,8 @@ from regbench.analysis.layout import (
     study_of,
     sweep_axes,
 )
-from regbench.core.arrays import Array
-from regbench.core.search import Status
+from regbench.problem.arrays import Array
+from regbench.status import Status
 
 BLUNDER = 10.0
 # A baseline this far below the truth's norm is rounding, and no yardstick.

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from regbench.analysis.layout import is_fixed, study_of
-from regbench.theory.small_noise import estimate_decay, exponents
+from regbench.families.spectral.theory import estimate_decay, exponents
 
 # Closer than this to the threshold, the logarithm there still bends the curve.
 THRESHOLD_MARGIN = 0.3
@@ -18,12 +18,12 @@ Method = dict[str, Any]
 
 @dataclass
 class Prediction:
-    """Slopes by quantity. `doubts` are broken assumptions, which make a verdict inconclusive."""
+    """Slopes by quantity. `caveats` are broken assumptions, which make a verdict inconclusive."""
 
     slopes: dict[str, float] = field(default_factory=dict)
     source: str = ""
     notes: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    caveats: list[str] = field(default_factory=list)
 
 
 class Theory:
@@ -67,7 +67,7 @@ class Theory:
             r, beta = self._value("source_r"), self._value("decay_beta")
             with np.errstate(invalid="ignore"):
                 if np.nanmin(lam) ** (1 / (1 + s)) < 10 * self._value("last_eigenvalue"):
-                    prediction.doubts.append("the spectrum is too short for this noise")
+                    prediction.caveats.append("the spectrum is too short for this noise")
         else:
             decay = self._estimated_decay()
             if decay is None or 2 * decay.r + 1 <= decay.beta:
@@ -87,7 +87,7 @@ class Theory:
             prediction.slopes["lam"] = rates.lam
         if abs(rates.margin) < THRESHOLD_MARGIN - 1e-9:
             where = "at" if abs(rates.margin) < 1e-9 else "near"
-            prediction.doubts.append(f"{where} the threshold, where a logarithm enters")
+            prediction.caveats.append(f"{where} the threshold, where a logarithm enters")
         return prediction
 
     def _modes_crossed(self, exponent: float) -> int:
@@ -129,9 +129,9 @@ class Theory:
         if t <= 1:
             prediction.notes.append("t <= 1, so the kernel is not bounded")
         if 2 * s - t + 1 <= 0:
-            prediction.doubts.append("broken assumption: 2s - t + 1 > 0")
+            prediction.caveats.append("broken assumption: 2s - t + 1 > 0")
         if self._value("apriori_dimension") > self._value("modes"):
-            prediction.doubts.append("the a priori dimension exceeds the modes")
+            prediction.caveats.append("the a priori dimension exceeds the modes")
         return prediction
 
     def _particles(self, regularizer: Method) -> Prediction:
@@ -142,7 +142,7 @@ class Theory:
         slope = -min(order * growth, (1 - growth) / 2) if growth else -0.5
         prediction = Prediction({"error": slope}, "theorem")
         if self._value("steps_per_observation") > 1:
-            prediction.doubts.append("broken assumption: gaps between observations add a bias")
+            prediction.caveats.append("broken assumption: gaps between observations add a bias")
         if growth and self._value("kernel_is_rough"):
-            prediction.doubts.append("broken assumption: the kernel is not smooth")
+            prediction.caveats.append("broken assumption: the kernel is not smooth")
         return prediction

@@ -13,7 +13,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import stdtrit
 
-from regbench.core.arrays import Array
+from regbench.problem.arrays import Array
 
 RESAMPLES, MAX_BATCHES = 400, 1000
 FLOOR_MARGIN = 3.0
@@ -42,11 +42,11 @@ class RateFit:
     points: int = 0
     flags: list[str] = field(default_factory=list)
 
-    def verdict(self, predicted: float | None, tolerance: float, in_doubt: bool = False) -> str:
+    def verdict(self, predicted: float | None, tolerance: float, has_caveats: bool = False) -> str:
         """`agrees` if the whole interval is within tolerance of theory; `differs` if none is."""
         if predicted is None:
             return "no theory"
-        if in_doubt or set(self.flags) - {EARLY_BEND}:
+        if has_caveats or set(self.flags) - {EARLY_BEND}:
             return "inconclusive"
         if predicted - tolerance <= self.low and self.high <= predicted + tolerance:
             return "agrees"

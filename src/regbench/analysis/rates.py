@@ -10,9 +10,9 @@ import xarray as xr
 from regbench.analysis.layout import is_fixed, rate_axes, settings, study_of, sweep_axes
 from regbench.analysis.predictions import Prediction, Theory
 from regbench.analysis.rate_fit import RateFit, fit_rate
-from regbench.core.arrays import Array
-from regbench.core.search import Status
-from regbench.files.schema import RATE_COLUMNS
+from regbench.io.schema import RATE_COLUMNS
+from regbench.problem.arrays import Array
+from regbench.status import Status
 
 # Along these axes the limit is 0; along any other, it is infinity.
 VANISHING = ("sigma", "nsr", "dx", "dt", "model_error", "observe_every", "snapshot_gap")
@@ -52,7 +52,7 @@ def _rows(curves: xr.Dataset, axis: str) -> Iterator[dict[str, Any]]:
                 regularizer, selector, np.nan_to_num(values["lam"], nan=np.inf)
             )
             if row["failed"]:
-                prediction.doubts.append(f"{row['failed']} failed fits are not in the mean")
+                prediction.caveats.append(f"{row['failed']} failed fits are not in the mean")
             if (x <= 0).any():
                 prediction.notes.append(f"{axis} <= 0 is left out")
             fits = _fits(x, values, study["rates"]["p"], axis in VANISHING, floor, regularizer)
@@ -92,10 +92,10 @@ def _judged(
         "high": fit.high,
         "predicted": predicted,
         "theory": None if predicted is None else prediction.source,
-        "verdict": fit.verdict(predicted, tolerance, bool(prediction.doubts)),
+        "verdict": fit.verdict(predicted, tolerance, bool(prediction.caveats)),
         "fit_from": fit.first,
         "fit_to": fit.last,
         "fit_points": fit.points,
         "intercept": fit.intercept,
-        "notes": "; ".join([*fit.flags, *prediction.doubts, *notes]),
+        "notes": "; ".join([*fit.flags, *prediction.caveats, *notes]),
     }

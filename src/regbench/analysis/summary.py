@@ -5,8 +5,8 @@ import pandas as pd
 import xarray as xr
 
 from regbench.analysis.layout import sweep_axes
-from regbench.core.arrays import Array
-from regbench.core.search import Status
+from regbench.problem.arrays import Array
+from regbench.status import Status
 
 
 def quantiles(values: Array, levels: list[float]) -> Array:

@@ -16,8 +16,8 @@ def archive(
     force: Annotated[bool, typer.Option("--force", help="Replace an existing archive.")] = False,
 ) -> None:
     """Write the datasets, tables, studies and provenance to one file."""
-    from regbench import archiving
     from regbench.errors import InputError
+    from regbench.study import archiving
 
     if output.is_dir() or (output.exists() and not force):
         raise InputError(f"{output}: already exists; give another name, or --force")
@@ -27,7 +27,7 @@ def archive(
 
 def verify(archive: Path) -> None:
     """Check every byte of an archive."""
-    from regbench.files.archive import read_archive
+    from regbench.io.archive import read_archive
 
     manifest, members = read_archive(archive)
     print(f"{archive} is intact: {len(manifest['studies'])} studies, {len(members)} files")
@@ -39,7 +39,7 @@ def compare(
     rtol: Annotated[float, typer.Option(min=0, help="The relative tolerance.")] = 1e-4,
 ) -> None:
     """Report the differences between two archives or results folders; exit 1 if there are any."""
-    from regbench import archiving
+    from regbench.study import archiving
 
     lines = list(archiving.compare(first, second, rtol))
     print("\n".join(lines) or f"The results agree within {rtol:g}.")
@@ -48,7 +48,7 @@ def compare(
 
 def redraw(archive: Path, results: Annotated[Path, typer.Argument(help="A new folder.")]) -> None:
     """Make the tables, figures and report again, from an archive alone."""
-    from regbench import archiving
+    from regbench.study import archiving
 
     archiving.redraw(archive, results)
     print(f"The report is {(results / 'index.html').absolute()}")

@@ -9,7 +9,7 @@ import typer
 from regbench.errors import InputError
 
 if TYPE_CHECKING:
-    from regbench.fit import Fit
+    from regbench.solving.fit import Fit
 
 PLOT_SUFFIXES = (".png", ".pdf", ".svg")
 FILE = "A file, FILE:VARIABLE, or a mapping such as '{path: A.csv, header: true}'."
@@ -32,9 +32,9 @@ def solve(
     plot: Plot = None,
 ) -> None:
     """Solve A·x = y. With no regularizer named, there is nothing to tune."""
-    from regbench import api
-    from regbench.files.reference import DataFile
-    from regbench.registry import validated
+    from regbench.io.data_file import DataFile
+    from regbench.parameters.validation import validated
+    from regbench.solving import api
 
     named = {"operator": operator, "data": data, "weights": weights}
     files = {key: validated(DataFile, _parsed(text), key) for key, text in named.items() if text}
@@ -60,8 +60,8 @@ def learn(
     plot: Plot = None,
 ) -> None:
     """Learn the kernel of a particle system or an operator from measurements."""
-    from regbench.files.measurements import read_pairs, read_trajectories
-    from regbench.learn import learn_operator, learn_particles
+    from regbench.io.measurements import read_pairs, read_trajectories
+    from regbench.solving.learn import learn_operator, learn_particles
 
     _check_outputs(output, plot, [measurements])
     options = dict(zip(("regularizer", "selector"), _methods(regularizer, selector), strict=True))
@@ -82,7 +82,7 @@ def learn(
 def _parsed(text: str | None) -> Any:
     if text is None or not text.startswith("{") or Path(text).exists():
         return text
-    from regbench.files.text import parse_yaml
+    from regbench.io.text import parse_yaml
 
     try:
         return parse_yaml(text)
@@ -110,7 +110,7 @@ def _check_outputs(output: Path, plot: Path | None, inputs: list[Path]) -> None:
 def _deliver(fit: "Fit", output: Path, plot: Path | None) -> None:
     import numpy as np
 
-    from regbench.files.atomic import replacing
+    from regbench.io.atomic import replacing
 
     status = np.atleast_1d(fit.status)
     if (status == "failed").all():

@@ -63,7 +63,7 @@ def run(
     """Run studies. After an interruption, the same command resumes."""
     from filelock import FileLock, Timeout
 
-    from regbench.files.atomic import write_text
+    from regbench.io.atomic import write_text
     from regbench.study.plan import WORK
     from regbench.study.workflow import Workflow
 
@@ -109,7 +109,8 @@ def list_components(
     name: Annotated[str | None, typer.Argument(help="One component, in full.")] = None,
 ) -> None:
     """List the families, regularizers and selectors, with their parameters."""
-    from regbench.registry import BUILT_IN, component_class, suggest
+    from regbench.parameters.validation import suggest
+    from regbench.registry import BUILT_IN, component_class
 
     known = [found for names in BUILT_IN.values() for found in names]
     if name is not None and name not in known:

@@ -4,9 +4,9 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from regbench.component import Component
-from regbench.core.path import Path
-from regbench.core.problem import Problem
+from regbench.candidates.base import Candidates
+from regbench.parameters.component import Component
+from regbench.problem.problem import Problem
 
 
 class Regularizer(Component):
@@ -22,10 +22,10 @@ class Regularizer(Component):
     def fixed_lam(self) -> float | None:
         return self.lam
 
-    def candidates(self, problem: Problem) -> list[Path]:
+    def candidates(self, problem: Problem) -> list[Candidates]:
         """Paths that between them cover each right-hand side once; usually one."""
         raise NotImplementedError
 
-    def retrain(self, problem: Problem, path: Path) -> list[Path]:
+    def retrain(self, problem: Problem, path: Candidates) -> list[Candidates]:
         """The candidates of a training fold, at the same positions as on `path`."""
         return self.candidates(problem)

@@ -7,12 +7,12 @@ import numpy as np
 from pydantic import Field
 from tqdm import tqdm
 
-from regbench.component import Count
-from regbench.core.golub_kahan import Bidiagonalisation, Whitened
-from regbench.core.krylov import HybridPath, IterationPath, nested_modes, ritz_modes
-from regbench.core.path import Path
-from regbench.core.problem import Problem
+from regbench.candidates.base import Candidates
+from regbench.candidates.krylov import HybridPath, IterationPath, nested_modes, ritz_modes
 from regbench.errors import NotApplicable
+from regbench.linalg.golub_kahan import Bidiagonalisation, Whitened
+from regbench.parameters.component import Count
+from regbench.problem.problem import Problem
 from regbench.regularizers.base import Regularizer
 from regbench.selectors.gcv import Gcv
 
@@ -44,8 +44,8 @@ class Lsqr(Regularizer):
     def fixed_lam(self) -> float | None:
         return self.lam if self.damped else self.iterations
 
-    def candidates(self, problem: Problem) -> list[Path]:
-        if problem.stray is not None:
+    def candidates(self, problem: Problem) -> list[Candidates]:
+        if problem.normal_error is not None:
             raise NotApplicable("an iteration on the rows cannot see an error in the normal form")
         operator = Whitened(problem.design, self.data_adaptive)
         rows = operator.shape[0]
@@ -60,7 +60,7 @@ class Lsqr(Regularizer):
             paths.append(path)
         return paths
 
-    def retrain(self, problem: Problem, path: Path) -> list[Path]:
+    def retrain(self, problem: Problem, path: Candidates) -> list[Candidates]:
         raise NotApplicable("each fold would repeat the whole iteration")
 
     @property
@@ -69,7 +69,7 @@ class Lsqr(Regularizer):
 
     def _iterate(
         self, problem: Problem, run: Bidiagonalisation, probes: list[Bidiagonalisation]
-    ) -> Path:
+    ) -> Candidates:
         """Extend the run until Tikhonov has converged at the given λ, or at GCV's."""
         steps = self.iterations or (64 if run.stored else 12)
         with tqdm(total=run.limit, desc="iterations", delay=3, disable=None, leave=False) as bar:
@@ -79,7 +79,7 @@ class Lsqr(Regularizer):
                     break
                 bar.update(steps - bar.n)
                 steps = int(steps * (2 if run.stored else 1.3))
-        if self.damped or not len(hybrid.modes.gains):
+        if self.damped or not len(hybrid.modes.singular_values):
             hybrid.modes = replace(hybrid.modes, vectors=run.lifted(hybrid.projected))
             return hybrid
         nested = nested_modes(run.matrix(steps), run.norm, problem.design.rows)
@@ -93,7 +93,9 @@ class Lsqr(Regularizer):
         sampled = [ritz_modes(probe.matrix(steps), probe.norm, rows) for probe in probes]
         return HybridPath(
             modes,
-            probe_gains=np.concatenate([[], *(probe.gains for probe in sampled)]),
+            probe_singular_values=np.concatenate(
+                [[], *(probe.singular_values for probe in sampled)]
+            ),
             multiplicities=np.concatenate(
                 [[], *(p.beta[:, 0] ** 2 / len(probes) for p in sampled)]
             ),

@@ -5,14 +5,14 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from regbench.component import Count, Whole
-from regbench.core.arrays import EPS, Array, Diagonal, Matrix, column_squares
-from regbench.core.compression import compression_of
-from regbench.core.filters import TruncatedPath
-from regbench.core.modes import Factor, euclidean_factor
-from regbench.core.path import Path
-from regbench.core.problem import Design, Problem
+from regbench.candidates.base import Candidates
+from regbench.candidates.filters import TruncatedPath
 from regbench.errors import NotApplicable
+from regbench.linalg.compression import compression_of
+from regbench.linalg.modes import Factor, euclidean_factor
+from regbench.parameters.component import Count, Whole
+from regbench.problem.arrays import EPS, Array, Diagonal, Matrix, column_squares
+from regbench.problem.problem import Design, Problem
 from regbench.regularizers.base import Regularizer
 
 
@@ -34,7 +34,7 @@ class Projection(Regularizer):
     def fixed_lam(self) -> float | None:
         return self.dimension or self.lam
 
-    def candidates(self, problem: Problem) -> list[Path]:
+    def candidates(self, problem: Problem) -> list[Candidates]:
         design = problem.design
         radii = problem.known.get("cutoff_radii") if self.cutoff else None
         if self.cutoff and radii is None:

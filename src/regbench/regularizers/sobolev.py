@@ -4,11 +4,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from regbench.core.filters import TikhonovPath
-from regbench.core.modes import Factor, factorise
-from regbench.core.path import Path
-from regbench.core.problem import Design, Problem, can_factor
+from regbench.candidates.base import Candidates
+from regbench.candidates.filters import TikhonovPath
 from regbench.errors import NotApplicable
+from regbench.linalg.modes import Factor, factorise
+from regbench.problem.problem import Design, Problem, can_factor
 from regbench.regularizers.base import Regularizer
 
 
@@ -17,7 +17,7 @@ class H1(Regularizer):
 
     order: ClassVar[int] = 1
 
-    def candidates(self, problem: Problem) -> list[Path]:
+    def candidates(self, problem: Problem) -> list[Candidates]:
         design = problem.design
         factor = design.once(("derivative", self.order), lambda: self._factorise(design))
         return [TikhonovPath(factor.modes(problem), confined=False)]

@@ -4,10 +4,10 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from regbench.core.filters import TikhonovPath
-from regbench.core.modes import euclidean_factor, weighted_factor
-from regbench.core.path import Path
-from regbench.core.problem import Problem
+from regbench.candidates.base import Candidates
+from regbench.candidates.filters import TikhonovPath
+from regbench.linalg.modes import euclidean_factor, weighted_factor
+from regbench.problem.problem import Problem
 from regbench.regularizers.base import Regularizer
 
 
@@ -16,7 +16,7 @@ class L2(Regularizer):
 
     normal_form_selector: ClassVar[str] = "quasi-optimality"
 
-    def candidates(self, problem: Problem) -> list[Path]:
+    def candidates(self, problem: Problem) -> list[Candidates]:
         return [TikhonovPath(euclidean_factor(problem.design).modes(problem), confined=False)]
 
 
@@ -27,14 +27,14 @@ class L2Rho(Regularizer):
 
     normal_form_selector: ClassVar[str] = "quasi-optimality"
 
-    def candidates(self, problem: Problem) -> list[Path]:
+    def candidates(self, problem: Problem) -> list[Candidates]:
         return [TikhonovPath(weighted_factor(problem.design).modes(problem), confined=self.fsoi)]
 
 
 class Dartr(Regularizer):
     """The data-adaptive RKHS norm Σ c_i²/e_i (Lu, Lang and An)."""
 
-    def candidates(self, problem: Problem) -> list[Path]:
+    def candidates(self, problem: Problem) -> list[Candidates]:
         return Fractional(s=1).candidates(problem)
 
 
@@ -43,5 +43,5 @@ class Fractional(Regularizer):
 
     s: Annotated[float, Field(ge=0, le=10)] = 1.0
 
-    def candidates(self, problem: Problem) -> list[Path]:
+    def candidates(self, problem: Problem) -> list[Candidates]:
         return [TikhonovPath(weighted_factor(problem.design).modes(problem), 1 + self.s)]

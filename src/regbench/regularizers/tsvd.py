@@ -2,11 +2,11 @@
 
 from typing import ClassVar
 
-from regbench.component import Count, Whole
-from regbench.core.filters import TruncatedPath
-from regbench.core.modes import euclidean_factor
-from regbench.core.path import Path
-from regbench.core.problem import Problem
+from regbench.candidates.base import Candidates
+from regbench.candidates.filters import TruncatedPath
+from regbench.linalg.modes import euclidean_factor
+from regbench.parameters.component import Count, Whole
+from regbench.problem.problem import Problem
 from regbench.regularizers.base import Regularizer
 
 
@@ -22,5 +22,5 @@ class Tsvd(Regularizer):
     def fixed_lam(self) -> float | None:
         return self.rank or self.lam
 
-    def candidates(self, problem: Problem) -> list[Path]:
+    def candidates(self, problem: Problem) -> list[Candidates]:
         return [TruncatedPath(euclidean_factor(problem.design).modes(problem))]

@@ -7,7 +7,7 @@ import seaborn as sns
 import xarray as xr
 from matplotlib.axes import Axes
 
-from regbench.core.arrays import Array
+from regbench.problem.arrays import Array
 from regbench.report.style import TRUTH, legend, log_scale, panels, plain
 from regbench.report.view import Drawings, View
 

@@ -11,12 +11,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from regbench.analysis.layout import study_of, sweep_axes
 from regbench.analysis.leaderboard import gather
-from regbench.core.search import Status
-from regbench.files.atomic import replacing, write_text
-from regbench.files.results import DATASET, load_dataset
+from regbench.io.atomic import replacing, write_text
+from regbench.io.results import DATASET, load_dataset
 from regbench.report import leaderboard_files
 from regbench.report.figures import CAPTIONS
 from regbench.report.tables import RATE_HEADINGS, rate_sections, read_table
+from regbench.status import Status
 
 MAX_SECTIONS = 60
 TOP_METHODS = 15

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from regbench.analysis.layout import describe_setting, rate_axes, settings, sweep_axes
 from regbench.analysis.rate_fit import log_means
 from regbench.analysis.summary import quantiles
-from regbench.core.search import Status
 from regbench.report.style import heading, legend, log_scale, panels, plain
 from regbench.report.view import Drawings, Setting, View
+from regbench.status import Status
 
 PANELS_PER_FIGURE, MAX_FIGURES = 12, 4
 IN_VIEW = 30

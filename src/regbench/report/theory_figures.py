@@ -7,9 +7,9 @@ import pandas as pd
 import seaborn as sns
 
 from regbench.analysis.layout import rate_axes, sweep_axes
+from regbench.families.random_design.constants import tail_bound_shape
 from regbench.report.style import TRUTH, legend, log_scale, panels
 from regbench.report.view import Drawings, View
-from regbench.theory.projection import tail_bound_shape
 
 
 def rate_map_figures(view: View) -> Drawings:

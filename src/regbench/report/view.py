@@ -10,8 +10,8 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from regbench.analysis.layout import describe_setting, rate_axes, settings, study_of, sweep_axes
-from regbench.core.search import Status
 from regbench.report.style import heading, method_colours
+from regbench.status import Status
 
 MAX_EXAMPLES = 12
 

@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING, ClassVar
 
-from regbench.core.filters import TikhonovPath, TruncatedPath
-from regbench.core.path import Path
-from regbench.core.problem import Problem
-from regbench.core.search import Choice, Status, fixed_choice
+from regbench.candidates.base import Candidates
+from regbench.candidates.filters import TikhonovPath, TruncatedPath
+from regbench.candidates.search import Choice, fixed_choice
 from regbench.errors import NotApplicable
+from regbench.families.spectral.theory import exponents
+from regbench.problem.problem import Problem
 from regbench.selectors.base import Selector
-from regbench.theory.small_noise import exponents
+from regbench.status import Status
 
 if TYPE_CHECKING:
     from regbench.regularizers.base import Regularizer
@@ -19,7 +20,7 @@ class Apriori(Selector):
 
     reads_filters: ClassVar[bool] = False
 
-    def choose(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
+    def choose(self, path: Candidates, problem: Problem, regularizer: "Regularizer") -> Choice:
         known = problem.known
         if isinstance(path, TruncatedPath) and "apriori_dimension" in known:
             choice = fixed_choice(path.position(known["apriori_dimension"]), path.width)

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
-from regbench.component import Count
-from regbench.core.arrays import Array, dense
-from regbench.core.path import Path
-from regbench.core.problem import Design, Problem, can_factor
-from regbench.core.search import Choice, minimise
+from regbench.candidates.base import Candidates
+from regbench.candidates.search import Choice, minimise
 from regbench.errors import NotApplicable
+from regbench.parameters.component import Count
+from regbench.problem.arrays import Array, dense
+from regbench.problem.problem import Design, Problem, can_factor
 from regbench.selectors.base import Selector, require_rows
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class CrossValidation(Selector):
     step: ClassVar[float] = 0.5
     reads_filters: ClassVar[bool] = False
 
-    def choose(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
+    def choose(self, path: Candidates, problem: Problem, regularizer: "Regularizer") -> Choice:
         require_rows(problem)
         design = problem.design
         if design.units is None or design.units.max() < 1:

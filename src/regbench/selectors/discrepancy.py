@@ -2,12 +2,13 @@
 
 from typing import TYPE_CHECKING, ClassVar
 
-from regbench.component import Positive
-from regbench.core.path import Path
-from regbench.core.problem import Problem
-from regbench.core.search import Choice, Status, crossing
+from regbench.candidates.base import Candidates
+from regbench.candidates.search import Choice, crossing
 from regbench.errors import NotApplicable
+from regbench.parameters.component import Positive
+from regbench.problem.problem import Problem
 from regbench.selectors.base import Selector, require_rows
+from regbench.status import Status
 
 if TYPE_CHECKING:
     from regbench.regularizers.base import Regularizer
@@ -21,7 +22,7 @@ class Discrepancy(Selector):
     step: ClassVar[float] = 0.25
     reads_filters: ClassVar[bool] = False
 
-    def choose(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
+    def choose(self, path: Candidates, problem: Problem, regularizer: "Regularizer") -> Choice:
         require_rows(problem)
         if not problem.sigma:
             raise NotApplicable("it needs sigma, a positive noise level")

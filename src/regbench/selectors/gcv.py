@@ -5,16 +5,16 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from regbench.core.arrays import Array
-from regbench.core.path import Path
-from regbench.core.problem import Problem
+from regbench.candidates.base import Candidates
+from regbench.problem.arrays import Array
+from regbench.problem.problem import Problem
 from regbench.selectors.base import Selector, filter_path, require_rows
 
 
 class Gcv(Selector):
     """The global minimum of residual²/(m − Σf)²."""
 
-    def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:
+    def criterion(self, path: Candidates, grid: Array, problem: Problem) -> Array:
         require_rows(problem)
         path = filter_path(path)
         _, damped, weights = path.trace_filters(grid)
@@ -30,7 +30,7 @@ class RobustGcv(Gcv):
 
     gamma: Annotated[float, Field(gt=0, le=1)] = 0.1
 
-    def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:
+    def criterion(self, path: Candidates, grid: Array, problem: Problem) -> Array:
         values = super().criterion(path, grid, problem)
         path, rows = filter_path(path), problem.design.rows
         passed, _, weights = path.trace_filters(grid)

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from regbench.core.filters import TikhonovPath, TruncatedPath
-from regbench.core.path import Path
-from regbench.core.problem import Problem
-from regbench.core.search import Choice
+from regbench.candidates.base import Candidates
+from regbench.candidates.filters import TikhonovPath, TruncatedPath
+from regbench.candidates.search import Choice
+from regbench.problem.problem import Problem
 from regbench.selectors.base import filter_path
 from regbench.selectors.gcv import RobustGcv
 from regbench.selectors.likelihood import Likelihood
@@ -26,11 +26,11 @@ class GuardedGcv(RobustGcv):
     On a well-conditioned operator with no spare rows, robust GCV prefers the zero solution.
     """
 
-    def choose(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
+    def choose(self, path: Candidates, problem: Problem, regularizer: "Regularizer") -> Choice:
         path = filter_path(path)
         choice = super().choose(path, problem, regularizer)
         left = path.residuals_at(choice.positions)
-        gave_up = left > UNEXPLAINED**2 * (path.energy.sum(axis=0) + path.modes.leftover)
+        gave_up = left > UNEXPLAINED**2 * (path.energy.sum(axis=0) + path.modes.outside_residual)
         if not gave_up.any():
             return choice
         smooth = TikhonovPath(path.modes) if path.discrete else path

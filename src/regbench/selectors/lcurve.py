@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from regbench.core.arrays import Array
-from regbench.core.filters import TikhonovPath
-from regbench.core.modes import Modes
-from regbench.core.path import Path, Reach
-from regbench.core.problem import Problem
-from regbench.core.search import Choice
+from regbench.candidates.base import Candidates, Reach
+from regbench.candidates.filters import TikhonovPath
+from regbench.candidates.search import Choice
+from regbench.linalg.modes import Modes
+from regbench.problem.arrays import Array
+from regbench.problem.problem import Problem
 from regbench.selectors.base import Selector, require_rows, tikhonov_path
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class LCurve(Selector):
     step: ClassVar[float] = 0.25
     reach: ClassVar[Reach] = Reach.SPECTRUM
 
-    def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:
+    def criterion(self, path: Candidates, grid: Array, problem: Problem) -> Array:
         require_rows(problem)
         return -curvature(tikhonov_path(path), grid)
 
@@ -32,17 +32,19 @@ class LCurve(Selector):
 class LCurveRange(LCurve):
     """The L-curve of the residual within the range, as in the DARTR authors' code."""
 
-    def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:
+    def criterion(self, path: Candidates, grid: Array, problem: Problem) -> Array:
         return -curvature(tikhonov_path(path), grid)
 
-    def choose(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
+    def choose(self, path: Candidates, problem: Problem, regularizer: "Regularizer") -> Choice:
         return super().choose(within_range(tikhonov_path(path)), problem, regularizer)
 
 
 def within_range(path: TikhonovPath) -> TikhonovPath:
     modes = path.modes
-    kept = modes.gains > np.sqrt(RANGE_CUT) * modes.gains.max(initial=0)
-    inside = Modes(None, modes.gains[kept], modes.beta[kept], 0 * modes.leftover, modes.rows)
+    kept = modes.singular_values > np.sqrt(RANGE_CUT) * modes.singular_values.max(initial=0)
+    inside = Modes(
+        None, modes.singular_values[kept], modes.beta[kept], 0 * modes.outside_residual, modes.rows
+    )
     return TikhonovPath(inside, path.power)
 
 
@@ -54,7 +56,7 @@ def curvature(path: TikhonovPath, grid: Array) -> Array:
     """
     passed, damped = path.filters(grid)
     energy = path.energy
-    residual = damped**2 @ energy + path.modes.leftover
+    residual = damped**2 @ energy + path.modes.outside_residual
     steepness = residual / ((passed * damped) @ energy)
     residual /= (2 * passed * damped**2) @ energy
     residual -= 1 + steepness

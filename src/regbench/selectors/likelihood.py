@@ -2,11 +2,11 @@
 
 from typing import TYPE_CHECKING, ClassVar
 
-from regbench.core.arrays import Array
-from regbench.core.path import Path, Reach
-from regbench.core.posterior import PosteriorPath, profile
-from regbench.core.problem import Problem
-from regbench.core.search import Choice
+from regbench.candidates.base import Candidates, Reach
+from regbench.candidates.search import Choice
+from regbench.problem.arrays import Array
+from regbench.problem.problem import Problem
+from regbench.regularizers.adaptive.posterior import PosteriorPath, profile
 from regbench.selectors.base import Selector, tikhonov_path
 
 if TYPE_CHECKING:
@@ -18,10 +18,10 @@ class Likelihood(Selector):
 
     reach: ClassVar[Reach] = Reach.WHOLE
 
-    def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:
+    def criterion(self, path: Candidates, grid: Array, problem: Problem) -> Array:
         return profile(tikhonov_path(path), grid)
 
-    def choose(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
+    def choose(self, path: Candidates, problem: Problem, regularizer: "Regularizer") -> Choice:
         if isinstance(path, PosteriorPath):
             return path.choice
         return super().choose(path, problem, regularizer)

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from regbench.core.arrays import Array
-from regbench.core.path import Path, Reach
-from regbench.core.problem import Problem
-from regbench.core.search import Choice, minimise
+from regbench.candidates.base import Candidates, Reach
+from regbench.candidates.search import Choice, minimise
 from regbench.errors import NotApplicable
+from regbench.problem.arrays import Array
+from regbench.problem.problem import Problem
 from regbench.selectors.base import Selector, filter_path
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Oracle(Selector):
     reach: ClassVar[Reach] = Reach.WHOLE
     reads_filters: ClassVar[bool] = False
 
-    def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:
+    def criterion(self, path: Candidates, grid: Array, problem: Problem) -> Array:
         if problem.truth is None:
             raise NotApplicable("it needs the truth")
         return path.errors(grid, problem.truth)
@@ -35,7 +35,7 @@ class OracleMean(Selector):
 
     reads_filters: ClassVar[bool] = False
 
-    def choose(self, path: Path, problem: Problem, regularizer: "Regularizer") -> Choice:
+    def choose(self, path: Candidates, problem: Problem, regularizer: "Regularizer") -> Choice:
         path, truth, sigma = filter_path(path), problem.truth, problem.sigma
         if truth is None or sigma is None or path.modes.noiseless is None:
             raise NotApplicable(

@@ -2,9 +2,9 @@
 
 from typing import ClassVar
 
-from regbench.core.arrays import Array, column_squares
-from regbench.core.path import Path, Reach
-from regbench.core.problem import Problem
+from regbench.candidates.base import Candidates, Reach
+from regbench.problem.arrays import Array, column_squares
+from regbench.problem.problem import Problem
 from regbench.selectors.base import Selector, filter_path
 
 
@@ -13,10 +13,10 @@ class QuasiOptimality(Selector):
 
     reach: ClassVar[Reach] = Reach.SPECTRUM
 
-    def criterion(self, path: Path, grid: Array, problem: Problem) -> Array:
+    def criterion(self, path: Candidates, grid: Array, problem: Problem) -> Array:
         path = filter_path(path)
         passed, damped = path.filters(grid)
         if path.discrete:
             last = passed.sum(axis=1).astype(int) - 1
-            return path.naive[last] ** 2 * column_squares(path.modes.vectors)[last, None]
-        return (passed * damped) ** 2 @ path.naive**2
+            return path.unregularised[last] ** 2 * column_squares(path.modes.vectors)[last, None]
+        return (passed * damped) ** 2 @ path.unregularised**2

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from regbench.errors import InputError
-from regbench.problems.base import Family
+from regbench.families.base import Family
 from regbench.registry import Kind, build
 from regbench.study.spec import StudySpec
 

@@ -16,8 +16,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from regbench.errors import InputError
-from regbench.files.atomic import checksum, write_text
-from regbench.files.reference import DataFile
+from regbench.io.atomic import checksum, write_text
+from regbench.io.data_file import DataFile
 from regbench.registry import location
 from regbench.study.code_hash import CodeHasher
 from regbench.study.model import Method

@@ -6,8 +6,8 @@ run of blocks. So every sharding does the same arithmetic, and gives the same bi
 
 from dataclasses import dataclass, field
 
-from regbench.core.problem import can_factor
-from regbench.problems.base import Size
+from regbench.families.base import Size
+from regbench.problem.problem import can_factor
 
 BLOCK_REPLICATES, BLOCK_ENTRIES = 250, 2_000_000
 SHARD_SECONDS, SHARD_BYTES = 15.0, 100_000_000

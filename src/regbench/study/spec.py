@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from regbench.component import Component, Count, Positive, Whole
+from regbench.parameters.component import Component, Count, Positive, Whole
 
 FigureName = Literal[
     "error", "lambda", "estimates", "signal", "spectrum", "selectors", "lcurve", "data",

@@ -15,11 +15,11 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from regbench.core.arrays import Array
-from regbench.core.problem import Problem
-from regbench.core.search import Status
 from regbench.errors import InputError, NotApplicable, described
-from regbench.files.atomic import checksum, replacing
+from regbench.io.atomic import checksum, replacing
+from regbench.problem.arrays import Array
+from regbench.problem.problem import Problem
+from regbench.status import Status
 from regbench.study.model import Study
 from regbench.study.spec import StudySpec
 

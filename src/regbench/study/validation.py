@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from regbench.core.problem import MAX_FACTOR_ENTRIES
 from regbench.errors import InputError, described
-from regbench.files.schema import DIMENSIONS, MEANINGS, RATE_COLUMNS
-from regbench.files.text import read_yaml
-from regbench.problems.base import Family, Size
-from regbench.problems.linear import LinearFamily
-from regbench.registry import suggest, validated
+from regbench.families.base import Family, Size
+from regbench.families.linear import LinearFamily
+from regbench.io.schema import DIMENSIONS, MEANINGS, RATE_COLUMNS
+from regbench.io.text import read_yaml
+from regbench.parameters.validation import suggest, validated
+from regbench.problem.problem import MAX_FACTOR_ENTRIES
 from regbench.study.model import Study
 from regbench.study.spec import StudySpec
 

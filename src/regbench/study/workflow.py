@@ -13,10 +13,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from regbench.bundle import bundle_root
-from regbench.component import Component
 from regbench.errors import InputError
-from regbench.files.text import read_yaml
-from regbench.registry import suggest, validated
+from regbench.io.text import read_yaml
+from regbench.parameters.component import Component
+from regbench.parameters.validation import suggest, validated
 from regbench.study.file_watch import files_read
 from regbench.study.ownership import protect_folder, protect_page
 from regbench.study.plan import SUFFIXES, WORK, Job, ReportPlan, StudyPlan

@@ -7,9 +7,9 @@ from typing import Any
 import netCDF4
 import numpy as np
 
-from regbench.core.search import STATUS_NAMES
-from regbench.files.atomic import replacing
-from regbench.files.schema import FORMAT_VERSION, attributes, package_versions
+from regbench.io.atomic import replacing
+from regbench.io.schema import FORMAT_VERSION, attributes, package_versions
+from regbench.status import STATUS_NAMES
 from regbench.study.task import Record, Task, load
 
 CHUNK_VALUES = 65_536

@@ -5,13 +5,13 @@ from numbers import Real
 
 import numpy as np
 
-from regbench.core.arrays import Array, Diagonal, same
-from regbench.core.fitting import select
-from regbench.core.modes import Factor, weighted_factor
-from regbench.core.problem import Problem, can_factor
-from regbench.core.space import Truth
+from regbench.linalg.modes import Factor, weighted_factor
+from regbench.problem.arrays import Array, Diagonal, same
+from regbench.problem.problem import Problem, can_factor
+from regbench.problem.space import Truth
 from regbench.regularizers.tikhonov import L2, Dartr, L2Rho
 from regbench.selectors.oracle import Oracle
+from regbench.solving.estimates import select
 from regbench.study.task import (
     MAX_POINTS,
     Failure,
@@ -48,7 +48,9 @@ def _per_replicate(
     values = {"unexplored": problem.space.size - explored, "error_floor": np.nan}
     if factor is not None:
         values["error_floor"] = error_floor(factor, truth)
-        values["coercivity"] = factor.gains.min() ** 2 if len(factor.gains) == explored else 0
+        values["coercivity"] = (
+            factor.singular_values.min() ** 2 if len(factor.singular_values) == explored else 0
+        )
     for name, value in values.items():
         yield name, ("replicate",), np.full(problem.columns, value)
     if factor is not None and with_baseline:
@@ -64,7 +66,7 @@ def _per_replicate(
 
 def error_floor(factor: Factor, truth: Truth) -> float:
     """The truth's distance from the identifiable space."""
-    if len(factor.gains) == len(truth.coefficients):
+    if len(factor.singular_values) == len(truth.coefficients):
         return truth.distance
     target, images = truth.root @ truth.coefficients, truth.root @ factor.vectors
     if same(factor.orthonormal_in, truth.root):
@@ -88,7 +90,7 @@ def _per_case(problem: Problem, truth: Truth, factor: Factor | None) -> Iterator
     yield "exploration", ("point",), space.drawn_density[kept]
     if factor is not None:
         true = factor.vectors.T @ (space.root.T @ (space.root @ truth.coefficients))
-        yield "spectrum", ("mode",), factor.gains**2
+        yield "spectrum", ("mode",), factor.singular_values**2
         yield "truth_coefficient", ("mode",), np.abs(true)
         yield "data_coefficient", ("mode",), np.abs(factor.modes(problem).beta[:, 0])
     if (rows := signal_rows(problem)) is not None:

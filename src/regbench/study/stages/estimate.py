@@ -1,7 +1,7 @@
 """Build one regularizer's candidates for a shard: its factors and the data's coefficients."""
 
-from regbench.core.path import Path
-from regbench.core.problem import Problem
+from regbench.candidates.base import Candidates
+from regbench.problem.problem import Problem
 from regbench.regularizers.base import Regularizer
 from regbench.study.task import Failure, Task, attempt, consume, load
 
@@ -16,8 +16,10 @@ def run(task: Task) -> None:
     task.save(candidates)
 
 
-def _candidates(regularizer: Regularizer, problem: Problem) -> list[Path]:
+def _candidates(regularizer: Regularizer, problem: Problem) -> list[Candidates]:
     paths = regularizer.candidates(problem)
-    if not (isinstance(paths, list) and paths and all(isinstance(path, Path) for path in paths)):
+    if not (
+        isinstance(paths, list) and paths and all(isinstance(path, Candidates) for path in paths)
+    ):
         raise TypeError("candidates() must return a list of paths")
     return paths

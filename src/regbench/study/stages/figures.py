@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from regbench.files.atomic import replacing
-from regbench.files.results import load_dataset
+from regbench.io.atomic import replacing
+from regbench.io.results import load_dataset
 from regbench.report.figures import draw_figures
 from regbench.report.tables import read_table
 from regbench.study.task import Task

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from regbench.core.search import Status
 from regbench.errors import InputError, SimulationError
+from regbench.status import Status
 from regbench.study.task import Batch, Failure, Task, load
 
 

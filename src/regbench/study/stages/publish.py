@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from regbench.files.atomic import remove, replacing, write_text
+from regbench.io.atomic import remove, replacing, write_text
 from regbench.study.task import Task
 
 

@@ -1,6 +1,6 @@
 """Write the leaderboard and the page."""
 
-from regbench.files.atomic import write_text
+from regbench.io.atomic import write_text
 from regbench.report.page import write_report
 from regbench.study.stages.publish import withdraw_receipts
 from regbench.study.task import Task

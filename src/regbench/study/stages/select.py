@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from regbench.core.arrays import Array
-from regbench.core.filters import TikhonovPath
-from regbench.core.fitting import Estimates, select
-from regbench.core.path import Path
-from regbench.core.posterior import BAND_QUANTILE
-from regbench.core.problem import Problem
-from regbench.core.search import Status
+from regbench.candidates.base import Candidates
+from regbench.candidates.filters import TikhonovPath
+from regbench.problem.arrays import Array
+from regbench.problem.problem import Problem
+from regbench.regularizers.adaptive.posterior import BAND_QUANTILE
+from regbench.solving.estimates import Estimates, select
+from regbench.status import Status
 from regbench.study.task import (
     MAX_POINTS,
     Failure,
@@ -103,12 +103,12 @@ def _example(problem: Problem, found: Estimates) -> Values:
     return values
 
 
-def _lcurve(paths: list[Path], lams: Array) -> Iterator[tuple[str, Array]]:
+def _lcurve(paths: list[Candidates], lams: Array) -> Iterator[tuple[str, Array]]:
     path = next(p for p in paths if p.holds_first)
     chosen = np.log(lams[(lams > 0) & np.isfinite(lams)])
-    if isinstance(path, TikhonovPath) and len(path.knees) and len(chosen):
+    if isinstance(path, TikhonovPath) and len(path.log_cutoffs) and len(chosen):
         ends = chosen.min() - CURVE_REACH, chosen.max() + CURVE_REACH
-        low, high = np.clip(ends, path.knees.min() - 2, path.knees.max() + 2)
+        low, high = np.clip(ends, path.log_cutoffs.min() - 2, path.log_cutoffs.max() + 2)
         grid = np.linspace(low, high, CURVE_POINTS)
         passed, damped = path.filters(grid)
         with np.errstate(over="ignore", invalid="ignore"):

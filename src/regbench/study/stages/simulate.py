@@ -1,7 +1,7 @@
 """Run a simulation that many cases share."""
 
-from regbench.core.search import Status
 from regbench.errors import SimulationError
+from regbench.status import Status
 from regbench.study.task import Failure, Task
 
 

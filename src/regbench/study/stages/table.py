@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from regbench.files.atomic import replacing
-from regbench.files.results import load_dataset
+from regbench.io.atomic import replacing
+from regbench.io.results import load_dataset
 from regbench.report.tables import write_tables
 from regbench.study.task import Task
 

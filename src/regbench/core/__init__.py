@@ -1,1 +1,0 @@
-"""The numerical core. It knows nothing of files, Snakemake or plots."""

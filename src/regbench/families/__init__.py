@@ -1,0 +1,1 @@
+"""Problem families, each with its simulator and its own theory."""

@@ -1,0 +1,122 @@
+"""Families with one operator and one truth, whose replicates differ in their noise alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from regbench.errors import InputError
+from regbench.families.base import Draws, Family, Size
+from regbench.parameters.component import NonNegative
+from regbench.problem.arrays import Array, Matrix
+from regbench.problem.problem import Design, Picture, Problem
+from regbench.problem.space import Space, Truth, exploration_measure
+
+DEFAULT_NSR = 0.01
+NEIGHBOUR_CORRELATION = 0.3
+
+Noise = Literal["white", "correlated", "uneven", "heavy"]
+
+
+@dataclass
+class Model:
+    """A noiseless problem."""
+
+    design: Design
+    truth: Truth
+    clean: Array
+    normal_error: Array | None = None
+    known: dict[str, Any] = field(default_factory=dict)
+    pictures: dict[str, Picture] = field(default_factory=dict)
+
+    @classmethod
+    def of_matrix(
+        cls,
+        operator: Matrix,
+        truth: Array,
+        *,
+        clean: Array | None = None,
+        grid: Array | None = None,
+        weights: Array | None = None,
+    ) -> "Model":
+        """Unknowns that are point values, and rows that are independent units."""
+        rows, unknowns = operator.shape
+        clean = operator @ truth if clean is None else clean
+        if not np.isfinite(clean).all() or not clean.any():
+            raise InputError("truth: its noiseless data must be finite and not all zero")
+        gram = exploration_measure(operator) if weights is None else weights / weights.sum()
+        space = Space(gram, np.arange(float(unknowns)) if grid is None else grid)
+        return cls(Design(operator, space, units=np.arange(rows)), Truth(truth, space.root), clean)
+
+
+class LinearFamily(Family):
+    """Define `model`. Cases that differ in noise alone then share it, and its factorisations."""
+
+    sigma: NonNegative | None = None
+    nsr: NonNegative | None = None
+    noise: Noise = "white"
+
+    @model_validator(mode="after")
+    def _one_noise_level(self) -> Self:
+        if self.sigma is not None and self.nsr is not None:
+            raise ValueError("give the noise as sigma or as nsr, not both")
+        return self
+
+    def model(self, rng: np.random.Generator) -> Model:
+        raise NotImplementedError
+
+    def size(self) -> Size:
+        operator = self._model(Draws(0, 0, range(0))).design.operator
+        rows, unknowns = operator.shape
+        return Size(rows, unknowns, implicit=not isinstance(operator, np.ndarray))
+
+    def problems(self, draws: Draws) -> Iterator[Problem]:
+        model = self._model(draws)
+        rows, sigma = len(model.clean), self.sigma
+        if sigma is None:
+            nsr = DEFAULT_NSR if self.nsr is None else self.nsr
+            sigma = nsr * float(np.sqrt(np.mean(model.clean**2)))
+        noise = np.array([unit_noise(self.noise, rng, rows) for rng in draws.each()]).T
+        data = model.clean[:, None] + sigma * noise
+        normal_error = (
+            None
+            if model.normal_error is None
+            else np.tile(model.normal_error[:, None], data.shape[1])
+        )
+        # The closed-form risk holds for uncorrelated noise of one variance.
+        clean = model.clean if self.noise in ("white", "heavy") else None
+        yield Problem(
+            model.design, data, model.truth, sigma, clean, normal_error, model.known, model.pictures
+        )
+
+    def _model(self, draws: Draws) -> Model:
+        noiseless = self.model_copy(update={"sigma": None, "nsr": None, "noise": "white"})
+        key = noiseless, draws.seed
+        for earlier, model in _recent:
+            if earlier == key:
+                return model
+        model = self.model(draws.fixed())
+        if not isinstance(model, Model):
+            raise InputError(f"model() must return a regbench.Model, not {type(model).__name__}")
+        _recent[:] = [(key, model), *_recent[:3]]
+        return model
+
+
+_recent: list[tuple[tuple[LinearFamily, int], Model]] = []
+
+
+def unit_noise(kind: Noise, rng: np.random.Generator, rows: int) -> Array:
+    """Noise whose variance, averaged over the rows, is 1."""
+    if kind == "heavy":
+        return rng.standard_t(3, rows) / np.sqrt(3)
+    if kind == "correlated":
+        # A moving average of two, whose neighbours correlate by sin(2·angle)/2.
+        angle = np.arcsin(2 * NEIGHBOUR_CORRELATION) / 2
+        return np.convolve(rng.standard_normal(rows + 1), [np.cos(angle), np.sin(angle)], "valid")
+    noise = rng.standard_normal(rows)
+    if kind == "uneven":
+        scales = np.linspace(1, 3, rows)
+        noise *= scales / np.sqrt(np.mean(scales**2))
+    return noise

@@ -1,0 +1,1 @@
+"""Interaction kernels of particle systems."""

@@ -1,0 +1,1 @@
+"""Helin's inverse learning problem with a random design."""

@@ -1,0 +1,1 @@
+"""Diagonal problems, and the small-noise theory that they test."""

@@ -1,1 +1,0 @@
-"""Reading users' files, and reading and writing results."""

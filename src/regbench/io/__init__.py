@@ -1,0 +1,1 @@
+"""Files: users' arrays and studies in, results and archives out."""

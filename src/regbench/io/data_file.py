@@ -1,0 +1,105 @@
+"""A file of the user's, as a study or the command line names it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import PrivateAttr, model_validator
+
+from regbench.errors import InputError
+from regbench.io.binary import READERS
+from regbench.io.delimited import Layout, parse_table
+from regbench.io.text import read_text
+from regbench.parameters.component import Component
+from regbench.problem import checks
+from regbench.problem.arrays import Array, Matrix
+
+MAX_TEXT_BYTES = 250_000_000
+# What a file starts with outweighs its name.
+SIGNATURES = {
+    b"%%MatrixMarket": ".mtx",
+    **{bytes([0x80, protocol]): ".pkl" for protocol in range(2, 6)},
+}
+REFUSED = {
+    **dict.fromkeys((".pkl", ".pickle", ".joblib", ".pt"), "is a pickle, which can run code"),
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), "is a workbook"),
+}
+
+
+class DataFile(Component):
+    """`FILE`, `FILE:VARIABLE`, or these keys. A study reruns when the file's content changes."""
+
+    path: str
+    variable: str | None = None
+    header: bool | None = None
+    index: bool | None = None
+    decimal: Literal[".", ","] | None = None
+
+    _location: Path = PrivateAttr()
+    # Part of equality, so that nothing computed from an earlier content is taken from a cache.
+    _version: tuple[int, int] = PrivateAttr()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, value: Any, info: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        folder = (info.context or {}).get("folder", Path())
+        path, _, variable = value.rpartition(":")
+        if path and not (folder / value).exists():
+            return {"path": path, "variable": variable}
+        return {"path": value}
+
+    def model_post_init(self, context: Any) -> None:
+        location = (context or {}).get("folder", Path()) / Path(self.path).expanduser()
+        if not location.is_file():
+            raise InputError(f"no such file: {location}")
+        status = location.stat()
+        self._location, self._version = location.absolute(), (status.st_mtime_ns, status.st_size)
+
+    @property
+    def location(self) -> Path:
+        return self._location
+
+    def matrix(self, key: str) -> Matrix:
+        return checks.checked_operator(self._read(key), f"{key}: {self.path}")
+
+    def vector(self, key: str, length: int) -> Array:
+        values = self._dense(self._read(key, length, is_vector=True))
+        return checks.checked_vector(values, length, f"{key}: {self.path}")
+
+    def columns(self, key: str, rows: int) -> Array:
+        """One right-hand side, which may be saved as a row; or a column for each."""
+        values = self._dense(self._read(key, rows))
+        if getattr(values, "shape", None) in ((1, rows), (rows, 1)):
+            values = values.ravel()
+        return checks.checked_data(values, rows, f"{key}: {self.path}")
+
+    @staticmethod
+    def _dense(values: Any) -> Any:
+        return values.toarray() if hasattr(values, "toarray") else values
+
+    def _read(self, key: str, length: int | None = None, is_vector: bool = False) -> Any:
+        suffix = self.location.suffix.lower()
+        with reading(f"{key}: {self.path}"):
+            with self.location.open("rb") as stream:
+                start = stream.read(16)
+            suffix = next((s for mark, s in SIGNATURES.items() if start.startswith(mark)), suffix)
+            if cause := REFUSED.get(suffix):
+                raise InputError(f"{cause}; save the numbers as .npy or .csv")
+            if suffix in READERS:
+                return READERS[suffix](self.location, self.variable)
+            layout = Layout(self.variable, self.header, self.index, self.decimal, length, is_vector)
+            return parse_table(read_text(self.location, MAX_TEXT_BYTES), layout)
+
+
+@contextmanager
+def reading(name: object) -> Iterator[None]:
+    """Put the file's name on whatever goes wrong; readers raise all sorts for a damaged file."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+    except Exception as error:
+        raise InputError(f"{name}: cannot be read: {error}") from error

@@ -1,0 +1,1 @@
+"""Factorisations by structure: dense, low rank, by blocks of rows, and Krylov."""

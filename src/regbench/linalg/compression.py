@@ -1,0 +1,147 @@
+"""D = Q·core with orthonormal Q and a small core, found once and shared by every norm."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from regbench.errors import NotApplicable
+from regbench.problem.arrays import EPS, Array, column_squares, dense
+from regbench.problem.problem import Design, can_factor
+
+SKETCH_WIDTHS = (32, 128)
+# Pivots that fall less than this over one width will not reach rounding at the next.
+SLOW_DECAY = 1e-4
+CHECK_ROWS = 128  # stays in cache
+# ‖y‖² − ‖Qᵀy‖² keeps ten digits while it is above this share of ‖y‖².
+SAFE_SUBTRACTION = 1e-6
+
+
+@dataclass(eq=False)
+class Compression:
+    """The case Q = I."""
+
+    core: Array
+
+    def apply(self, data: Array) -> tuple[Array, Array]:
+        """Qᵀy, and the squared norm of what Q leaves out."""
+        return data, np.zeros(data.shape[1])
+
+
+def _outside(data: Array, inside: Array, remainder: Callable[[], Array]) -> Array:
+    """By subtraction where that is accurate, since the remainder costs as much as Qᵀy did."""
+    total = column_squares(data)
+    outside = total - column_squares(inside)
+    if (close := outside < SAFE_SUBTRACTION * total).any():
+        outside[close] = column_squares(remainder())[close]
+    return outside
+
+
+@dataclass(eq=False)
+class Sketched(Compression):
+    basis: Array
+
+    def apply(self, data: Array) -> tuple[Array, Array]:
+        inside = self.basis.T @ data
+        return inside, _outside(data, inside, lambda: data - self.basis @ inside)
+
+
+@dataclass(eq=False)
+class Reflected(Compression):
+    """A Householder QR as LAPACK packs it, of the operator and of the data carried beside it."""
+
+    packed: Array
+    scales: Array
+    carried: Array | None
+
+    @cached_property
+    def _compact(self) -> tuple[Array, Array]:
+        """H and T with Qᵀ = I − H·T·Hᵀ, so that Q is never formed."""
+        size = len(self.core)
+        reflectors, scales = self.packed[:, :size], self.scales[:size]
+        reflectors[:size] = np.tril(reflectors[:size], -1) + np.eye(size)
+        overlaps = np.tril(reflectors.T @ reflectors, -1)
+        return reflectors, _invert_lower(np.eye(size) + scales[:, None] * overlaps) * scales
+
+    def apply(self, data: Array) -> tuple[Array, Array]:
+        size = len(self.core)
+        if data is self.carried:
+            below = self.packed[size : size + data.shape[1], size:]
+            return self.packed[:size, size:], column_squares(np.triu(below))
+        reflectors, mixer = self._compact
+        weights = mixer @ (reflectors.T @ data)
+        inside = data[:size] - reflectors[:size] @ weights
+        return inside, _outside(data, inside, lambda: data[size:] - reflectors[size:] @ weights)
+
+
+def compression_of(design: Design) -> Compression:
+    return design.once("compression", lambda: _compress(design))
+
+
+def _compress(design: Design) -> Compression:
+    rows, unknowns = design.operator.shape
+    if not can_factor(rows, unknowns):
+        raise NotApplicable(f"a {rows} × {unknowns} operator is too large to factor; use idarr")
+    matrix = dense(design.operator)
+    if not design.space.explored.all():
+        matrix = matrix * design.space.explored
+    if sketched := _sketch(matrix):
+        return sketched
+    return _reflect(matrix, design.only_data) if rows > unknowns else Compression(matrix)
+
+
+def _sketch(matrix: Array) -> Sketched | None:
+    """A randomised range, accepted only if it holds every column to rounding level."""
+    widths = [width for width in SKETCH_WIDTHS if 3 * width <= min(matrix.shape)]
+    if not widths or _is_rich(matrix, widths[0]):
+        return None
+    tolerance = max(16, max(matrix.shape) / 16) * EPS
+    norms = np.sqrt(column_squares(matrix))
+    scales = np.divide(1, norms, out=np.zeros_like(norms), where=norms > 0)
+    rng = np.random.default_rng(0)
+    for width in widths:
+        sample = matrix @ (scales[:, None] * rng.standard_normal((len(scales), width)))
+        basis, triangle = np.linalg.qr(sample)
+        pivots = np.abs(np.diag(triangle))
+        if pivots[-1] > SLOW_DECAY * pivots[0]:
+            return None
+        if pivots[-1] > 100 * tolerance * pivots[0]:
+            continue
+        core = basis.T @ matrix
+        missed = np.zeros(len(norms))
+        for first in range(0, len(matrix), CHECK_ROWS):
+            part = basis[first : first + CHECK_ROWS] @ core
+            part -= matrix[first : first + CHECK_ROWS]
+            missed += column_squares(part)
+        if (missed <= (tolerance * norms) ** 2).all():
+            return Sketched(core, basis)
+    return None
+
+
+def _is_rich(matrix: Array, width: int) -> bool:
+    """A quick look at a few spread rows and columns, to spare a full-rank matrix the sketch."""
+    rows, columns = matrix.shape
+    sample = matrix[:: max(rows // (2 * width), 1), :: columns // width][:, :width]
+    pivots = np.abs(np.diag(np.linalg.qr(sample, mode="raw")[0]))
+    return bool(pivots.min() > SLOW_DECAY * pivots.max())
+
+
+def _reflect(matrix: Array, data: Array | None) -> Reflected:
+    size = matrix.shape[1]
+    if data is not None and 4 * data.shape[1] > size:
+        data = None
+    # NumPy alone: SciPy's LAPACK has its own thread pool, and the two pools slow each other.
+    packed, scales = np.linalg.qr(matrix if data is None else np.hstack([matrix, data]), mode="raw")
+    return Reflected(np.triu(packed.T[:size, :size]), packed.T, scales, data)
+
+
+def _invert_lower(matrix: Array) -> Array:
+    half = len(matrix) // 2
+    if half < 24:
+        return np.linalg.inv(matrix)
+    inverse = np.zeros_like(matrix)
+    top = inverse[:half, :half] = _invert_lower(matrix[:half, :half])
+    bottom = inverse[half:, half:] = _invert_lower(matrix[half:, half:])
+    inverse[half:, :half] = -bottom @ (matrix[half:, :half] @ top)
+    return inverse

@@ -1,0 +1,126 @@
+"""Golub–Kahan bidiagonalisation of an operator in a prior's norm, from products alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from regbench.problem.arrays import EPS, Array, Matrix
+from regbench.problem.problem import Design
+
+# Bases of up to this many numbers are stored and kept orthogonal; larger ones are regenerated.
+MAX_STORED = 20_000_000
+REPLAY_CHUNK = 8
+
+
+@dataclass(frozen=True)
+class Whitened:
+    """K = D·L for the prior covariance L·Lᵀ: L = B⁻¹Dᵀ for DARTR, else the identity."""
+
+    design: Design
+    adaptive: bool
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        rows, unknowns = self.design.operator.shape
+        return rows, rows if self.adaptive else unknowns
+
+    def lift(self, whitened: Array) -> Array:
+        """c = L·z."""
+        space = self.design.space
+        if not self.adaptive:
+            return (whitened.T * space.explored).T
+        return space.whitener @ (space.whitener.T @ (self.design.operator.T @ whitened))
+
+    def forward(self, whitened: Array) -> Array:
+        return self.design.operator @ self.lift(whitened)
+
+    def adjoint(self, misfit: Array) -> Array:
+        return self.forward(misfit) if self.adaptive else self.lift(self.design.operator.T @ misfit)
+
+
+class Bidiagonalisation:
+    """K·V_k = U_(k+1)·B_k from a start vector, extended on demand."""
+
+    def __init__(self, operator: Whitened, start: Array, limit: int) -> None:
+        self.operator, self.start = operator, start
+        self.norm = float(np.linalg.norm(start))
+        self.stored = sum(operator.shape) * min(limit, *operator.shape) <= MAX_STORED
+        self.limit = min(limit, *operator.design.operator.shape) if self.stored else limit
+        self.exhausted = False
+        self._entries: list[tuple[float, float]] = []
+        self._right: list[Array] = []
+        self._steps = _steps(operator, start, self.limit if self.stored else 0)
+
+    def matrix(self, steps: int) -> Array:
+        """B_k, (k + 1) × k, for k = steps or as many as the operator's rank allows."""
+        steps = min(steps, self.limit)
+        for right, alpha, beta in islice(self._steps, max(steps - len(self._entries), 0)):
+            self._entries.append((alpha, beta))
+            if self.stored:
+                self._right.append(right)
+        full = self.stored and len(self._entries) == min(self.operator.design.operator.shape)
+        self.exhausted = full or len(self._entries) < steps
+        entries = np.reshape(self._entries[:steps], (-1, 2))
+        size = len(entries)
+        return np.eye(size + 1, size) * entries[:, 0] + np.eye(size + 1, size, -1) * entries[:, 1]
+
+    def lifted(self, mixing: Array) -> Matrix:
+        """L·V_k·mixing: an array if the basis was stored, else an operator that regenerates it."""
+        if not len(mixing):
+            return np.zeros((self.operator.design.space.size, 0))
+        if self.stored:
+            return self.operator.lift(np.array(self._right[: len(mixing)]).T @ mixing)
+        return Replayed(self.operator, self.start, mixing)
+
+
+@dataclass(frozen=True)
+class Replayed:
+    operator: Whitened
+    start: Array
+    mixing: Array
+
+    def __matmul__(self, coefficients: Array) -> Array:
+        weights = self.mixing @ coefficients
+        needed = np.flatnonzero(weights.any(axis=1)).max(initial=-1) + 1
+        steps = islice(_steps(self.operator, self.start, 0), needed)
+        total = np.zeros((weights.shape[1], self.operator.shape[1]))
+        for first in range(0, needed, REPLAY_CHUNK):
+            chunk = np.array([right for right, _, _ in islice(steps, REPLAY_CHUNK)])
+            total += weights[first : first + len(chunk)].T @ chunk
+        for_each = [self.operator.lift(whitened) for whitened in total]
+        return np.array(for_each).T
+
+
+def _steps(operator: Whitened, start: Array, store: int) -> Iterator[tuple[Array, float, float]]:
+    """v_k, α_k and β_(k+1), until the Krylov space is exhausted."""
+    rows, unknowns = operator.shape
+    lefts, rights = np.empty((store + 1, rows)), np.empty((store, unknowns))
+    beta, scale, step = float(np.linalg.norm(start)), 0.0, 0
+    left, right = start, np.zeros(unknowns)
+    while beta > 8 * EPS * scale:
+        left = left / beta
+        right = operator.adjoint(left) - beta * right
+        if store:
+            lefts[step] = left
+            _orthogonalise(right, rights[:step])
+        alpha = float(np.linalg.norm(right))
+        if not np.isfinite(alpha):
+            raise FloatingPointError("the operator returned values that are not finite")
+        if alpha <= 8 * EPS * scale:
+            return
+        right /= alpha
+        left *= -alpha
+        left += operator.forward(right)
+        if store:
+            rights[step] = right
+            _orthogonalise(left, lefts[: step + 1])
+        beta, step = float(np.linalg.norm(left)), step + 1
+        scale = max(scale, alpha, beta)
+        yield right, alpha, beta
+
+
+def _orthogonalise(vector: Array, basis: Array) -> None:
+    for _ in range(2):  # twice is enough (Kahan and Parlett)
+        vector -= (basis @ vector) @ basis

@@ -1,0 +1,169 @@
+"""One SVD per operator and norm, and the data's coefficients in it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from regbench.linalg.compression import Compression, compression_of
+from regbench.problem.arrays import EPS, Array, Diagonal, Matrix, column_squares
+from regbench.problem.problem import Design, Problem
+
+# A mode counts as resolved while rounding changes it by less than this, relatively.
+RESOLUTION = 1e-5
+
+
+@dataclass(eq=False)
+class Modes:
+    """A problem made diagonal: the estimate with filter f is offset + vectors·(f·beta/singular_values).
+
+    singular_values: √e, falling.
+    outside_residual: r₀, the squared residual that no filter changes.
+    rows: the number of rows, less those spent on the unpenalised offset.
+    null_part: the part of the estimate that grows like 1/λ, where b̄ leaves the range of Ā.
+    offset_noise: maps unit white noise to the noise in the offset.
+    orthonormal_in: R, if R·vectors is known to have orthonormal columns.
+    noiseless: the same for the clean data, where those are known.
+    resolved: the gain below which a mode is shaped by rounding, and so differs between CPUs.
+    """
+
+    vectors: Matrix
+    singular_values: Array
+    beta: Array
+    outside_residual: Array
+    rows: int
+    offset: Array | None = None
+    null_part: Array | None = None
+    offset_noise: Array | None = None
+    orthonormal_in: Matrix | None = None
+    noiseless: "Modes | None" = None
+    resolved: float = 0.0
+
+    def take(self, columns: Array) -> "Modes":
+        """The same modes for some of the right-hand sides."""
+        parts = {
+            name: getattr(self, name)
+            for name in ("beta", "outside_residual", "offset", "null_part")
+        }
+        return replace(self, **{k: v[..., columns] for k, v in parts.items() if v is not None})
+
+
+@dataclass(eq=False)
+class Factor:
+    """The SVD of D·L for the penalty ‖z‖², c = L·z + N·a, with the span of N unpenalised."""
+
+    compression: Compression | None
+    left: Matrix
+    singular_values: Array
+    right: Matrix
+    root: Matrix
+    vectors: Matrix
+    free_left: Array | None = None
+    free_vectors: Array | None = None
+    orthonormal_in: Matrix | None = None
+    resolved: float = 0.0
+
+    def modes(self, problem: Problem) -> Modes:
+        modes = self._project(problem, problem.data, problem.normal_error)
+        if problem.clean is not None:
+            normal_error = None if problem.normal_error is None else problem.normal_error[:, :1]
+            modes.noiseless = self._project(problem, problem.clean[:, None], normal_error)
+        return modes
+
+    def _project(self, problem: Problem, data: Array, normal_error: Array | None) -> Modes:
+        rows = problem.design.rows
+        if self.compression is None:
+            outside_residual = np.zeros(data.shape[1])
+        else:
+            data, outside_residual = _compressed(problem, self.compression, data)
+        offset = null_part = None
+        if self.free_left is not None and self.free_vectors is not None:
+            free = self.free_left.T @ data
+            data = data - self.free_left @ free
+            rows -= len(free)
+            offset = self.free_vectors @ free
+            if normal_error is not None:
+                offset += self.free_vectors @ (self.free_vectors.T @ normal_error)
+        beta = self.left.T @ data
+        if len(beta) + problem.design.rows - rows < len(data):
+            outside_residual = outside_residual + column_squares(data - self.left @ beta)
+        if normal_error is not None:
+            whitened = self.root.T @ normal_error
+            inside = self.right.T @ whitened
+            beta = beta + inside / self.singular_values[:, None]
+            null_part = self.root @ (whitened - self.right @ inside)
+        return Modes(
+            self.vectors, self.singular_values, beta, outside_residual, rows, offset, null_part,
+            self.free_vectors, self.orthonormal_in, resolved=self.resolved,
+        )  # fmt: skip
+
+
+def _compressed(problem: Problem, compression: Compression, data: Array) -> tuple[Array, Array]:
+    """Qᵀy, remembered for the latest data, which many priors may ask for in turn."""
+    if data is not problem.data:
+        return compression.apply(data)
+    latest: list = problem.design.once("latest data", list)
+    if not latest or latest[0] is not data:
+        latest[:] = data, compression.apply(data)
+    return latest[1]
+
+
+def factorise(
+    design: Design, root: Matrix, free: Array | None = None, covariance_error: float = 0.0
+) -> Factor:
+    """Factor for the prior covariance root·rootᵀ, with the columns of `free` unpenalised.
+
+    covariance_error: the size of the rounding in that covariance, if the root was computed from it.
+    """
+    if isinstance(design.operator, Diagonal) and isinstance(root, Diagonal):
+        # The spectrum is exact, so there is no cut at rounding level.
+        identity = Diagonal(np.ones(len(root.entries)))
+        return Factor(None, identity, design.operator.entries * root.entries, identity, root, root)
+
+    compression = compression_of(design)
+    cut = max(design.operator.shape) * EPS
+    matrix = compression.core @ root
+    free_left = free_vectors = None
+    rounding = 0.0
+    if free is not None:
+        left, singular_values, right = np.linalg.svd(compression.core @ free, full_matrices=False)
+        seen = singular_values > cut * np.linalg.norm(compression.core) * np.linalg.norm(free, 2)
+        free_left, free_vectors = left[:, seen], free @ (right[seen].T / singular_values[seen])
+        overlap = free_left.T @ matrix
+        matrix = matrix - free_left @ overlap
+        root = root - free_vectors @ overlap
+        rounding = 16 * EPS * float(np.linalg.norm(overlap))
+    if not design.space.explored.all() and not isinstance(root, Diagonal):
+        explored = design.space.explored[:, None]
+        root = root * explored
+        free_vectors = None if free_vectors is None else free_vectors * explored
+
+    left, singular_values, right = np.linalg.svd(matrix, full_matrices=False)
+    rank = int((singular_values > max(cut * singular_values[0], rounding)).sum())
+    resolved = EPS / RESOLUTION * singular_values[0]
+    left, singular_values, right = left[:, :rank], singular_values[:rank], right[:rank].T
+    if covariance_error:
+        blurs = np.sqrt(covariance_error / RESOLUTION * column_squares(compression.core.T @ left))
+        resolved = max(resolved, blurs[singular_values < blurs].max(initial=0))
+    return Factor(
+        compression, left, singular_values, right, root, root @ right, free_left, free_vectors,
+        resolved=resolved,
+    )  # fmt: skip
+
+
+def euclidean_factor(design: Design) -> Factor:
+    """The factor for B = I."""
+    space = design.space
+    if space.gram.ndim == 1 and (space.gram == 1).all():
+        return weighted_factor(design)
+    return design.once("l2", lambda: factorise(design, Diagonal(space.explored.astype(float))))
+
+
+def weighted_factor(design: Design) -> Factor:
+    """The factor of ĀV = BV·diag(e), VᵀBV = I; its vectors span the identifiable space."""
+
+    def compute() -> Factor:
+        factor = factorise(design, design.space.whitener)
+        factor.orthonormal_in = design.space.root
+        return factor
+
+    return design.once("l2rho", compute)

@@ -1,0 +1,121 @@
+"""The space of the unknown: its L²(ρ) geometry, its derivatives and how to draw its members."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from regbench.errors import NotApplicable
+from regbench.problem.arrays import EPS, Array, Diagonal, Matrix, column_squares
+
+
+class FunctionBasis(Protocol):
+    def roughness(self, order: int) -> Array: ...
+
+
+@dataclass(eq=False)
+class Space:
+    """Coefficient vectors with the inner product of L²(ρ).
+
+    gram: B, as a matrix or as its diagonal.
+    grid: where each unknown sits on the line; None if the unknowns are modes, not places.
+    basis: the functions that the coefficients multiply; None if they are point values.
+    points, density, drawing: where to draw a member, ρ there, and the matrix of its values there.
+    """
+
+    gram: Array
+    grid: Array | None = None
+    basis: FunctionBasis | None = None
+    points: Array | None = None
+    density: Array | None = None
+    drawing: Array | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.gram)
+
+    @cached_property
+    def diagonal(self) -> Array:
+        return self.gram if self.gram.ndim == 1 else np.diag(self.gram)
+
+    @cached_property
+    def explored(self) -> Array:
+        return self.diagonal > 0
+
+    @cached_property
+    def _roots(self) -> tuple[Matrix, Matrix]:
+        scale = np.sqrt(self.diagonal)
+        inverse = np.divide(1, scale, out=np.zeros(self.size), where=self.explored)
+        if self.gram.ndim == 1:
+            return Diagonal(scale), Diagonal(inverse)
+        # A unit diagonal first, so that a rarely visited function is not mistaken for rounding.
+        values, vectors = np.linalg.eigh(inverse[:, None] * self.gram * inverse)
+        kept = values > 16 * self.size * EPS * values[-1]
+        roots, vectors = np.sqrt(values[kept]), vectors[:, kept]
+        return (vectors * roots).T * scale, inverse[:, None] * vectors / roots
+
+    @property
+    def root(self) -> Matrix:
+        """R with RᵀR = B."""
+        return self._roots[0]
+
+    @property
+    def whitener(self) -> Matrix:
+        """L with LᵀBL = I on what ρ explores."""
+        return self._roots[1]
+
+    def roughness(self, order: int) -> Array:
+        """P such that ‖Pc‖² is the penalty on the derivative of this order."""
+        if self.grid is None:
+            raise NotApplicable("the unknowns lie on no grid, so they have no derivative")
+        if self.size <= order:
+            raise NotApplicable(f"a derivative of order {order} needs {order + 1} unknowns")
+        if self.basis is not None:
+            return self.basis.roughness(order)
+        return np.diff(np.eye(self.size), order, axis=0)
+
+    def drawn(self, coefficients: Array) -> Array:
+        """The values at `drawn_points`."""
+        return coefficients if self.drawing is None else self.drawing @ coefficients
+
+    @property
+    def drawn_points(self) -> Array:
+        if self.points is not None:
+            return self.points
+        return np.arange(1.0, self.size + 1) if self.grid is None else self.grid
+
+    @property
+    def drawn_density(self) -> Array:
+        return self.diagonal if self.density is None else self.density
+
+
+@dataclass(eq=False)
+class Truth:
+    """A true function, as its projection on the unknowns and its distance from them.
+
+    root: R such that ‖Rc‖ is the norm in which errors are measured.
+    values: the function at the space's drawn points, if it is not the projection.
+    """
+
+    coefficients: Array
+    root: Matrix
+    distance: float = 0.0
+    values: Array | None = None
+
+    @property
+    def norm(self) -> float:
+        return float(np.hypot(np.linalg.norm(self.root @ self.coefficients), self.distance))
+
+    def errors(self, solutions: Array) -> Array:
+        inside = column_squares(self.root @ (solutions - self.coefficients[:, None]))
+        return np.sqrt(inside + self.distance**2)
+
+
+def exploration_measure(operator: Matrix) -> Array:
+    """ρ_l ∝ Σ_i |D_il|, with mass 1."""
+    if hasattr(operator, "absolute_column_sums"):
+        sums = operator.absolute_column_sums()
+    else:
+        sums = np.asarray(abs(operator).sum(axis=0), dtype=float).ravel()
+    return sums / sums.sum()

@@ -1,1 +1,0 @@
-"""Problem families: parameters and a seed to linear problems."""

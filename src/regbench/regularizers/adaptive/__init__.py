@@ -1,0 +1,1 @@
+"""The default regularizer, which chooses its prior from the data."""

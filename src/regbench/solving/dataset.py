@@ -1,0 +1,50 @@
+"""A single fit as a dataset."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import xarray as xr
+
+from regbench.io.schema import FORMAT_VERSION, attributes, package_versions
+
+if TYPE_CHECKING:
+    from regbench.solving.fit import Fit
+
+
+def fit_dataset(fit: "Fit") -> xr.Dataset:
+    space, each = fit.problem.space, () if fit.single else ("column",)
+    band = fit.band or (None, None)
+    values: dict[str, tuple[tuple[str, ...], Any]] = {
+        "solution": (("unknown", *each), fit.solution),
+        "solution_std": (("unknown", *each), fit.std),
+        "lower": (("unknown", *each), band[0]),
+        "upper": (("unknown", *each), band[1]),
+        "lam": (each, fit.lam),
+        "residual": (each, fit.residual),
+        "relative_residual": (each, fit.relative_residual),
+        "status": (each, fit.estimates.status[0] if fit.single else fit.estimates.status),
+        "prior": (each, fit.prior),
+        "noise_estimate": (each, fit.sigma),
+        "error": (each, fit.error),
+        "weights": (("unknown",), space.diagonal),
+        "explored": (("unknown",), space.explored.astype(np.int8)),
+    }
+    coordinates = {}
+    if space.basis is not None:
+        values["kernel"] = (("distance", *each), space.drawn(fit.solution))
+        values["exploration"] = (("distance",), space.drawn_density)
+        coordinates["distance"] = space.drawn_points
+    dataset = xr.Dataset(
+        {
+            name: (dims, value, {} if name == "prior" else attributes(name))
+            for name, (dims, value) in values.items()
+            if value is not None
+        },
+        coordinates,
+    )
+    return dataset.assign_attrs(
+        format_version=FORMAT_VERSION,
+        regularizer=fit.regularizer,
+        selector=fit.selector,
+        versions=package_versions(),
+    )

@@ -1,0 +1,124 @@
+"""The result of `solve`."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from regbench.errors import InputError
+from regbench.linalg.modes import weighted_factor
+from regbench.problem.arrays import Array, column_squares
+from regbench.problem.problem import Problem
+from regbench.regularizers.adaptive.posterior import BAND_QUANTILE
+from regbench.solving.estimates import Estimates
+from regbench.status import STATUS_NAMES
+
+if TYPE_CHECKING:
+    import xarray
+    from matplotlib.figure import Figure
+
+
+@dataclass(repr=False)
+class Fit:
+    """For one right-hand side, values are scalars and (n,) arrays; for k, they gain a last axis."""
+
+    problem: Problem
+    estimates: Estimates
+    regularizer: str
+    selector: str
+    single: bool
+
+    def _shaped(self, values: Array | None) -> Any:
+        if values is None or not self.single:
+            return values
+        return values.item() if values.ndim == 1 else values[:, 0]
+
+    @property
+    def solution(self) -> Array:
+        return self._shaped(self.estimates.solution)
+
+    @property
+    def lam(self) -> Any:
+        """The chosen λ, or rank, dimension or iteration."""
+        return self._shaped(self.estimates.lam)
+
+    @property
+    def status(self) -> Any:
+        """`ok`; `boundary`, if the choice sits at an end of the search; or `failed`."""
+        return self._shaped(STATUS_NAMES[self.estimates.status])
+
+    @property
+    def residual(self) -> Any:
+        return self._shaped(self.estimates.residual)
+
+    @property
+    def relative_residual(self) -> Any:
+        norms = np.sqrt(column_squares(self.problem.data))
+        return self._shaped(self.estimates.residual / np.where(norms > 0, norms, 1))
+
+    @property
+    def error(self) -> Any:
+        """The L²(ρ) distance from the truth, if one was given."""
+        truth = self.problem.truth
+        return None if truth is None else self._shaped(truth.errors(self.estimates.solution))
+
+    @property
+    def prior(self) -> Any:
+        """The prior that `adaptive` chose."""
+        return self._shaped(self.estimates.note.astype(str)) if self.estimates.note.any() else None
+
+    @property
+    def sigma(self) -> Any:
+        """The noise level that `adaptive` estimated."""
+        return self._shaped(self.estimates.extras.get("noise_estimate"))
+
+    @property
+    def std(self) -> Any:
+        """The pointwise posterior standard deviation, for `adaptive`."""
+        return self._shaped(self.estimates.extras.get("solution_std"))
+
+    @property
+    def band(self) -> tuple[Array, Array] | None:
+        """The pointwise 95 % posterior band, for `adaptive`."""
+        if self.std is None:
+            return None
+        return self.solution - BAND_QUANTILE * self.std, self.solution + BAND_QUANTILE * self.std
+
+    @property
+    def unexplored(self) -> Array:
+        """The indices of the unknowns that no data reach; their estimate is 0."""
+        return np.flatnonzero(~self.problem.space.explored)
+
+    @property
+    def spectrum(self) -> Array:
+        """The eigenvalues e of ĀV = BV·diag(e) that are above rounding."""
+        return weighted_factor(self.problem.design).singular_values ** 2
+
+    @property
+    def identifiable_space(self) -> Array:
+        """V: a basis of the function space of identifiability, orthonormal in L²(ρ)."""
+        return weighted_factor(self.problem.design).vectors
+
+    def function(self, points: Array) -> Array:
+        """A learned kernel's values at these distances."""
+        basis: Any = self.problem.space.basis
+        if basis is None:
+            raise InputError("function: these unknowns are plain values, with no basis")
+        points = np.asarray(points, dtype=float)
+        values = [basis.function(column, points) for column in self.estimates.solution.T]
+        return values[0] if self.single else np.stack(values, axis=-1)
+
+    def to_dataset(self) -> "xarray.Dataset":
+        from regbench.solving.dataset import fit_dataset
+
+        return fit_dataset(self)
+
+    def plot(self, column: int = 0) -> "Figure":
+        """The solution with its band, the fit to the data, and the selector's curve."""
+        from regbench.solving.figure import fit_figure
+
+        return fit_figure(self, column)
+
+    def __repr__(self) -> str:
+        shape = self.solution.shape
+        return f"Fit({self.regularizer} with {self.selector}, solution of shape {shape})"

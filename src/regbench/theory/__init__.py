@@ -1,1 +1,0 @@
-"""The theorems as formulas, with no data in them."""
