@@ -9,7 +9,7 @@ SOURCES := src tests benchmarks examples
 .PHONY: results test lint format test-cluster bench
 
 results: .venv/.has-runtime
-	$(BIN)/snakemake --cores $(CORES)
+	$(BIN)/regbench run $(if $(filter-out all,$(CORES)),--cores $(CORES))
 
 test: lint
 	$(PYTEST) --numprocesses auto --dist worksteal
@@ -18,11 +18,13 @@ lint: .venv/.has-test
 	$(BIN)/ruff check $(SOURCES)
 	$(BIN)/ruff format --check $(SOURCES)
 	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint --config studies=toeplitz results=.snakemake/lint
 	$(BIN)/mypy
 
 format: .venv/.has-test
 	$(BIN)/ruff format $(SOURCES)
 	$(BIN)/ruff check --fix $(SOURCES)
+	$(BIN)/python -m regbench.study.schema > workflow/schemas/study.schema.json
 	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt Snakefile workflow
 
 # Needs root, and Debian's slurm-wlm, munge and iproute2.

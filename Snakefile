@@ -1,28 +1,18 @@
 # regbench: study files to datasets, rate tables, figures and a report.
-
-from snakemake.exceptions import WorkflowError
-
-from regbench.errors import InputError
-from regbench.study.workflow import Workflow as RegbenchWorkflow
-
-try:
-    PLAN = RegbenchWorkflow(config)
-    PLAN.protect_foreign_files()
-except InputError as error:
-    raise WorkflowError(str(error)) from None
-
-JOB = PLAN.command + " {params.plan:q} {output[0]:q} {threads} > {log:q} 2>&1"
+#
+# simulate → generate → describe
+#                     → estimate → select → aggregate → table → figures → publish → page
 
 
-wildcard_constraints:
-    study="[^/]+",
-    job="[^/.]+",
+include: "workflow/rules/common.smk"
 
 
 rule all:
     default_target: True
     input:
-        PLAN.targets,
+        studies=[RESULTS / name / file for name in RUN.studies for file in STUDY_FILES],
+        leaderboard=[RESULTS / "leaderboard" / file for file in BOARD_FILES],
+        page=RESULTS / "index.html",
 
 
 include: "workflow/rules/generate.smk"
@@ -30,7 +20,9 @@ include: "workflow/rules/estimate.smk"
 include: "workflow/rules/select.smk"
 include: "workflow/rules/aggregate.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/publish.smk"
 
 
 onsuccess:
-    print(PLAN.closing_words())
+    if workflow.is_main_process:
+        logger.info("\n".join(closing_lines(RESULTS, RUN.studies)))

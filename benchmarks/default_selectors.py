@@ -13,7 +13,8 @@ from benchmarks.accuracy import baseline_of, problems_of
 from benchmarks.measure import table
 from regbench.analysis.leaderboard import statistics
 from regbench.problem.arrays import dense
-from regbench.problem.problem import Problem, from_normal_form
+from regbench.problem.normal_form import from_normal_form
+from regbench.problem.problem import Problem
 from regbench.registry import BUILT_IN, build
 from regbench.solving.estimates import select
 

@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from regbench.study.workflow import Workflow
 
 from regbench.study import job
-from regbench.study.workflow import Workflow
 
 ROOT = Path(__file__).parents[1]
 TINY_STUDY = {

@@ -8,7 +8,7 @@ from regbench.io import archive as container
 from regbench.io.archive import read_archive, write_archive
 from regbench.io.results import dataset_sources
 from regbench.study import archiving
-from regbench.study.workflow import read_settings
+from regbench.study.settings import read_settings
 from tests.helpers import ROOT, cli, compute, write_study
 
 REFERENCE = ROOT / "results" / "reference.zip"

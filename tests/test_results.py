@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
+from regbench.study.workflow import Workflow
 
 import regbench
 from regbench.analysis.leaderboard import gather, leaderboard, statistics
 from regbench.families.classic import Classic
 from regbench.report.tables import read_table
-from regbench.study.workflow import Workflow
 from tests.helpers import command, compute, write_study
 
 LABELS = ["a_b 50% & #1 {x}", "<script>alert(1)</script>", "=SUM(A1)", '[$x^$\\input λé~|"中']

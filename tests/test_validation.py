@@ -2,12 +2,13 @@ import resource
 
 import numpy as np
 import pytest
+from regbench.study.workflow import Workflow
 
 from regbench import InputError
 from regbench.io.text import read_yaml
 from regbench.parameters.formula import evaluate
+from regbench.study.settings import read_settings, study_path
 from regbench.study.validation import load_study
-from regbench.study.workflow import Workflow, read_settings, study_path
 from tests.helpers import ROOT, cli, write_study
 
 BASE = "problem: {family: fredholm}\n"

@@ -7,9 +7,9 @@ import sys
 import numpy as np
 import pytest
 import xarray as xr
+from regbench.study.workflow import plan_study
 
 import regbench
-from regbench.study.workflow import plan_study
 from tests.helpers import ROOT, cli, command, compute, noisy_problem, planned_jobs, write_study
 
 AFTER_SELECTION = {"aggregate": 1, "table": 1, "figures": 1, "page": 1}

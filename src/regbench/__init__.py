@@ -6,6 +6,8 @@ Names load on first use, so that a workflow job imports only what it runs.
 from importlib import import_module
 from typing import Any
 
+__version__ = "0.2.0"
+
 _MODULES = {
     "solve": "solving.api",
     "solve_normal": "solving.api",
@@ -14,18 +16,26 @@ _MODULES = {
     "learn_particles": "solving.learn",
     "learn_operator": "solving.learn",
     "open_results": "io.results",
-    "exact_risk": "families.spectral.theory",
+    "exact_risk": "families.spectral.risk",
     "InputError": "errors",
     "NotApplicable": "errors",
     "ToeplitzOperator": "problem.toeplitz",
     "Problem": "problem.problem",
-    "SolvedPath": "candidates.base",
-    "TikhonovPath": "candidates.filters",
+    "SolvedPath": "candidates.solved",
+    "TikhonovPath": "candidates.tikhonov",
     "factorise": "linalg.modes",
     "DataFile": "io.data_file",
     "Family": "families.base",
     "LinearFamily": "families.linear",
     "Model": "families.linear",
+    "Size": "families.base",
+    "Design": "problem.problem",
+    "Space": "problem.space",
+    "Truth": "problem.space",
+    "load_draw": "study.draw",
+    "Draw": "study.draw",
+    "Filter": "regularizers.filters",
+    "Capability": "candidates.base",
     "Regularizer": "regularizers.base",
     "Selector": "selectors.base",
 }

@@ -1,7 +1,11 @@
 """The failures that regbench reports in words, without a traceback."""
 
+import errno
 import traceback
 from pathlib import Path
+
+# What a user's code may raise and only fail by itself: scripts turned into methods call sys.exit.
+FAILURES = (Exception, SystemExit)
 
 
 class InputError(ValueError):
@@ -16,13 +20,21 @@ class SimulationError(InputError):
     """A simulation left the range in which its numbers mean anything."""
 
 
-def described(error: Exception) -> str:
+def is_exhaustion(error: BaseException) -> bool:
+    """A lack of memory or disk is no property of a method, and must not be stored as one."""
+    codes = errno.ENOSPC, errno.EDQUOT, errno.ENOMEM, errno.EMFILE
+    return isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno in codes)
+
+
+def described(error: BaseException) -> str:
     """An unexpected error in one line, with the place in the user's own code that led to it."""
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if not {"regbench", "site-packages", "importlib"} & set(Path(frame.filename).parts[-4:-1])
+        if not Path(frame.filename).is_relative_to(Path(__file__).parent)
+        and not {"site-packages", "importlib"} & set(Path(frame.filename).parts)
         and not frame.filename.startswith("<")
     ]
     where = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{where}"
+    kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+    return f"{kind}{error}{where}"

@@ -1,6 +1,7 @@
-"""How a fit ended."""
+"""How a fit ended, and what a method had to know to make it."""
 
 from enum import IntEnum
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -13,3 +14,10 @@ class Status(IntEnum):
 
 
 STATUS_NAMES = np.array([status.name.lower() for status in Status])
+
+# From the least to the most.
+Needs = Literal["data", "noise level", "theory", "truth"]
+
+
+def most(*needs: Needs) -> Needs:
+    return max(needs, key=get_args(Needs).index)

@@ -1,16 +1,25 @@
 rule aggregate:
-    """A study's shards as one dataset."""
+    """A study's shards as one dataset, with what runs it again."""
     input:
-        PLAN.inputs("aggregate"),
+        unpack(parts_of),
+        spec=ancient("<study_work>/specs/{assembly}.json"),
     output:
-        PLAN.output("aggregate"),
+        dataset="<study_work>/assembled/{assembly}/results.nc",
+        sources="<study_work>/assembled/{assembly}/sources.zip",
+        footprint="<study_work>/assembled/{assembly}/footprint.json",
     log:
-        PLAN.log("aggregate"),
-    threads: 1
+        "<study_work>/logs/aggregate-{assembly}.log",
+    benchmark:
+        "<study_work>/benchmarks/aggregate-{assembly}.tsv"
+    group:
+        "study"
+    conda:
+        "../envs/regbench.yaml"
     resources:
-        mem_mb=PLAN.memory("aggregate"),
-        runtime=PLAN.runtime("aggregate"),
+        mem_mb=RUN.resource("memory_mb", "assembly"),
+        runtime=RUN.resource("minutes", "assembly"),
     params:
-        plan=PLAN.plan_file(),
+        job=RUN.job,
     shell:
-        JOB
+        "{params.job} aggregate --spec={input.spec:q} --dataset={output.dataset:q}"
+        " --sources={output.sources:q} --footprint={output.footprint:q} > {log:q} 2>&1"

@@ -1,34 +1,24 @@
 rule estimate:
-    """One regularizer's factorisations for a shard."""
+    """One regularizer's candidates for a shard: its factorisations, or its solutions."""
     input:
-        PLAN.inputs("estimate"),
+        data=rules.generate.output.data,
+        regularizer=ancient("<study_work>/specs/{regularizer}.json"),
     output:
-        PLAN.output("estimate"),
+        candidates=temp("<study_work>/candidates/{regularizer}/{shard}.pkl"),
     log:
-        PLAN.log("estimate"),
-    threads: 1
+        "<study_work>/logs/estimate-{shard}.{regularizer}.log",
+    benchmark:
+        "<study_work>/benchmarks/estimate-{shard}.{regularizer}.tsv"
+    group:
+        "shard"
+    conda:
+        "../envs/regbench.yaml"
     resources:
-        mem_mb=PLAN.memory("estimate"),
-        runtime=PLAN.runtime("estimate"),
+        mem_mb=RUN.resource("memory_mb", "shard"),
+        runtime=RUN.resource("minutes", "shard"),
+        shard_jobs=1,
     params:
-        plan=PLAN.plan_file(),
+        job=RUN.job,
     shell:
-        JOB
-
-
-rule describe:
-    """A shard's spectra, error floors and baseline errors."""
-    input:
-        PLAN.inputs("describe"),
-    output:
-        PLAN.output("describe"),
-    log:
-        PLAN.log("describe"),
-    threads: 1
-    resources:
-        mem_mb=PLAN.memory("describe"),
-        runtime=PLAN.runtime("describe"),
-    params:
-        plan=PLAN.plan_file(),
-    shell:
-        JOB
+        "{params.job} estimate --data={input.data:q} --regularizer={input.regularizer:q}"
+        " --candidates={output.candidates:q} > {log:q} 2>&1"

@@ -1,88 +1,77 @@
 rule table:
     """A study's rate and summary tables."""
     input:
-        PLAN.inputs("table"),
+        spec=ancient("<study_work>/specs/{drawing}.json"),
+        dataset=rules.aggregate.output.dataset,
     output:
-        directory(PLAN.output("table")),
+        tables=directory("<study_work>/drawn/{assembly}/{drawing}/tables"),
     log:
-        PLAN.log("table"),
-    threads: 1
+        "<study_work>/logs/table-{assembly}.{drawing}.log",
+    benchmark:
+        "<study_work>/benchmarks/table-{assembly}.{drawing}.tsv"
+    group:
+        "study"
+    conda:
+        "../envs/regbench.yaml"
     resources:
-        mem_mb=PLAN.memory("table"),
-        runtime=PLAN.runtime("table"),
+        mem_mb=RUN.resource("memory_mb", "assembly"),
+        runtime=RUN.resource("minutes", "assembly"),
     params:
-        plan=PLAN.plan_file(),
+        job=RUN.job,
     shell:
-        JOB
+        "{params.job} table --spec={input.spec:q} --dataset={input.dataset:q}"
+        " --tables={output.tables:q} > {log:q} 2>&1"
 
 
 rule figures:
-    """A study's figures."""
+    """A study's figures. Which there are depends on its results."""
     input:
-        PLAN.inputs("figures"),
+        spec=ancient("<study_work>/specs/{drawing}.json"),
+        dataset=rules.aggregate.output.dataset,
+        tables=rules.table.output.tables,
     output:
-        directory(PLAN.output("figures")),
+        figures=report(
+            directory("<study_work>/drawn/{assembly}/{drawing}/figures"),
+            patterns=["{name}.png"],
+            category="{study}",
+        ),
     log:
-        PLAN.log("figures"),
-    threads: 1
+        "<study_work>/logs/figures-{assembly}.{drawing}.log",
+    benchmark:
+        "<study_work>/benchmarks/figures-{assembly}.{drawing}.tsv"
+    group:
+        "study"
+    conda:
+        "../envs/regbench.yaml"
     resources:
-        mem_mb=PLAN.memory("figures"),
-        runtime=PLAN.runtime("figures"),
+        mem_mb=RUN.resource("memory_mb", "assembly"),
+        runtime=RUN.resource("minutes", "assembly"),
     params:
-        plan=PLAN.plan_file(),
+        job=RUN.job,
     shell:
-        JOB
-
-
-# One rule a study, because its receipt's name holds a hash and its other outputs' names do not.
-for study in PLAN.studies.values():
-
-    rule:
-        name:
-            f"publish_{study.name}"
-        input:
-            study.products,
-        output:
-            study.receipt,
-            [
-                report(path, category=study.name) if path.endswith(".csv") else path
-                for path in study.published
-            ],
-            report(
-                directory(study.figures), patterns=["{name}.png"], category=study.name
-            ),
-        log:
-            PLAN.log("publish", study.name, "results"),
-        localrule: True
-        threads: 1
-        resources:
-            mem_mb=500,
-            runtime=10,
-        params:
-            plan=PLAN.plan_file(study),
-        shell:
-            JOB
+        "{params.job} figures --spec={input.spec:q} --dataset={input.dataset:q}"
+        " --tables={input.tables:q} --figures={output.figures:q} > {log:q} 2>&1"
 
 
 rule page:
-    """The leaderboard and index.html."""
+    """The leaderboard and index.html, from all the studies' published files."""
     input:
-        PLAN.report.job.inputs,
+        spec=ancient("<page_work>/specs/{page}.json"),
+        studies=published_files_of,
     output:
-        PLAN.report.receipt,
-        PLAN.report.page,
-        report(
-            directory(PLAN.report.leaderboard),
-            patterns=["{name}.png", "{name}.csv"],
-            category="leaderboard",
-        ),
+        page=directory("<page_work>/drawn/{page}"),
     log:
-        PLAN.log("page", ".report", "index"),
-    threads: 1
+        "<page_work>/logs/page-{page}.log",
+    benchmark:
+        "<page_work>/benchmarks/page-{page}.tsv"
+    wildcard_constraints:
+        page=r"[\w-]+",
+    conda:
+        "../envs/regbench.yaml"
     resources:
-        mem_mb=lambda wildcards, attempt: PLAN.report.job.memory_mb * attempt,
-        runtime=lambda wildcards, attempt: PLAN.report.job.minutes * attempt,
+        mem_mb=RUN.resource("memory_mb", "page"),
+        runtime=RUN.resource("minutes", "page"),
     params:
-        plan=PLAN.plan_file(PLAN.report),
+        job=RUN.job,
     shell:
-        JOB
+        "{params.job} page --spec={input.spec:q} --page={output.page:q} > {log:q} 2>&1"

@@ -1,12 +1,14 @@
 """Differences between two sets of results."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from regbench.analysis.layout import study_of, sweep_axes
+from regbench.analysis.layout import error_norm, study_of, sweep_axes
+from regbench.io.data_file import with_paths
 from regbench.problem.arrays import EPS
 
 # The results proper. The rest is for drawing, and holds modes at rounding level that vary by CPU.
@@ -22,11 +24,9 @@ LIMITED_ROUNDING = 0.1
 
 
 def differences(first: xr.Dataset, second: xr.Dataset, rtol: float) -> Iterator[str]:
-    studies = study_of(first), study_of(second)
-    for key in ("problem", "sweep", "replicates", "seed", "regularizers", "selectors"):
-        if studies[0][key] != studies[1][key]:
-            yield f"the studies differ in {key}"
-    if first.attrs["input_checksums"] != second.attrs["input_checksums"]:
+    for key in differing_keys(first, second):
+        yield f"the studies differ in {key}"
+    if set(_inputs(first).values()) != set(_inputs(second).values()):
         yield "the input files differ"
     if sweep_axes(first) != sweep_axes(second):
         return
@@ -35,6 +35,41 @@ def differences(first: xr.Dataset, second: xr.Dataset, rtol: float) -> Iterator[
             yield f"{name} is in only one"
         elif name in first:
             yield from _compare(name, first, second, rtol)
+
+
+def differing_keys(first: xr.Dataset, second: xr.Dataset) -> Iterator[str]:
+    # A file counts by its content, wherever it lay.
+    one, other = (with_paths(study_of(dataset), _inputs(dataset)) for dataset in (first, second))
+    yield from (key for key in ("sweep", "replicates", "seed") if one[key] != other[key])
+    for key in ("problem", "regularizers", "selectors"):
+        lists = [study[key] if key != "problem" else [study[key]] for study in (one, other)]
+        # A later release may spell out a parameter that an earlier one lacked.
+        is_same_release = _release(first) == _release(second)
+        if len(lists[0]) != len(lists[1]) or any(
+            a != b if is_same_release else any(a[name] != b[name] for name in a.keys() & b.keys())
+            for a, b in zip(*lists, strict=True)
+        ):
+            yield key
+    if error_norm(first) != error_norm(second):
+        yield "error_norm"
+
+
+def _inputs(dataset: xr.Dataset) -> dict[str, str]:
+    return json.loads(dataset.attrs["input_checksums"])
+
+
+def _release(dataset: xr.Dataset) -> str:
+    return json.loads(dataset.attrs["versions"])["regbench"]
+
+
+def code_differences(first: xr.Dataset, second: xr.Dataset) -> Iterator[str]:
+    """Why the numbers might differ, whether or not they do."""
+    if first.attrs["code_hash"] != second.attrs["code_hash"]:
+        yield "the code differs"
+    one, other = (json.loads(dataset.attrs["versions"]) for dataset in (first, second))
+    for name in sorted(one.keys() & other.keys()):
+        if one[name] != other[name]:
+            yield f"{name} is {one[name]} against {other[name]}"
 
 
 def _compare(name: str, first: xr.Dataset, second: xr.Dataset, rtol: float) -> Iterator[str]:

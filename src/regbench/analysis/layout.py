@@ -23,11 +23,22 @@ def is_numeric(dataset: xr.Dataset, axis: str) -> bool:
     return dataset[axis].dtype.kind in "if"
 
 
-def is_fixed(regularizer: dict[str, Any]) -> bool:
-    """Whether its own parameters settle λ, so that the selectors play no part."""
-    # The hybrid form's iterations set the size of its subspace, and leave λ open.
-    keys = {"lam", "rank", "dimension"} | (set() if regularizer.get("hybrid") else {"iterations"})
-    return bool(keys & set(regularizer))
+def methods_of(dataset: xr.Dataset, kind: str) -> list[dict[str, Any]]:
+    """The `regularizers` or `selectors`: what each declared, its label and its `parameters`."""
+    specs, declared = study_of(dataset)[kind], _parsed(dataset.attrs["declared"])[kind]
+    return [
+        traits | {"label": spec["label"], "parameters": {k: spec[k] for k in spec if k != "label"}}
+        for spec, traits in zip(specs, declared, strict=True)
+    ]
+
+
+def is_vanishing(dataset: xr.Dataset, axis: str) -> bool:
+    """Whether the axis's limit is 0, and not infinity."""
+    return axis in _parsed(dataset.attrs["declared"])["vanishing"]
+
+
+def error_norm(dataset: xr.Dataset) -> str:
+    return study_of(dataset).get("error_norm", "rho")
 
 
 def rate_axes(dataset: xr.Dataset) -> list[str]:

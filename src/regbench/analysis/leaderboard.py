@@ -12,24 +12,18 @@ import xarray as xr
 
 from regbench.analysis.layout import (
     describe_setting,
-    is_fixed,
     is_numeric,
+    methods_of,
     settings,
     study_of,
     sweep_axes,
 )
 from regbench.problem.arrays import Array
-from regbench.status import Status
+from regbench.status import Needs, Status, most
 
 BLUNDER = 10.0
 # A baseline this far below the truth's norm is rounding, and no yardstick.
 EXACT = 1e-12
-NEEDS = {
-    "oracle": "truth",
-    "oracle-mean": "truth",
-    "apriori": "theory",
-    "discrepancy": "noise level",
-}
 STATISTICS = ("geometric_mean", "p95", "share_above_10", "failed", "fits", "cases")
 
 Case = tuple[str, str, int]  # the study, the problem within it, and the case's number
@@ -41,7 +35,7 @@ class Entry:
 
     name: str
     regularizer: dict[str, Any]
-    needs: str
+    needs: Needs
     ratios: dict[Case, Array]
 
 
@@ -56,13 +50,16 @@ def gather(datasets: Iterable[xr.Dataset]) -> list[Entry]:
             (dataset.attrs["name"], describe_setting(_categories(dataset, setting)), number)
             for number, setting in enumerate(settings(dataset, sweep_axes(dataset)))
         ]
-        for i, regularizer in enumerate(study["regularizers"]):
-            for j, selector in enumerate(study["selectors"]):
-                rule = {"name": "fixed", "label": "fixed"} if is_fixed(regularizer) else selector
-                key = json.dumps([m | {"label": ""} for m in (regularizer, rule)], sort_keys=True)
+        for i, regularizer in enumerate(methods_of(dataset, "regularizers")):
+            for j, rule in enumerate(methods_of(dataset, "selectors")):
+                if regularizer["tunes_itself"]:
+                    label = "fixed" if regularizer["lam_is_fixed"] else "own tuning"
+                    rule = {"label": label, "parameters": {}, "needs": "data"}
+                key = json.dumps([m["parameters"] for m in (regularizer, rule)], sort_keys=True)
                 name = f"{regularizer['label']} / {rule['label']}"
-                needs = NEEDS.get(rule["name"], "data")
+                needs = most(regularizer["needs"], rule["needs"])
                 entry = entries.setdefault(key, Entry(name, regularizer, needs, {}))
+                entry.needs = most(entry.needs, needs)
                 for case, values in zip(cases, ratios[:, i, j], strict=True):
                     if not np.isnan(values).all():
                         entry.ratios[case] = values
@@ -81,7 +78,7 @@ def _categories(dataset: xr.Dataset, setting: dict[str, Any]) -> dict[str, Any]:
 def _ratios(dataset: xr.Dataset) -> Array | None:
     """(case × regularizer × selector × replicate)."""
     error, status = dataset["error"], dataset["status"]
-    oracles = [s["label"] for s in study_of(dataset)["selectors"] if s["name"] == "oracle"]
+    oracles = [s["label"] for s in methods_of(dataset, "selectors") if s["optimal_for"] == "draw"]
     if "baseline_error" in dataset:
         baseline = dataset["baseline_error"]
     elif oracles and "truth_norm" in dataset:

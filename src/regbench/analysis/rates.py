@@ -7,15 +7,21 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from regbench.analysis.layout import is_fixed, rate_axes, settings, study_of, sweep_axes
-from regbench.analysis.predictions import Prediction, Theory
+from regbench.analysis.layout import (
+    error_norm,
+    is_vanishing,
+    methods_of,
+    rate_axes,
+    settings,
+    study_of,
+    sweep_axes,
+)
 from regbench.analysis.rate_fit import RateFit, fit_rate
+from regbench.families.theory import Prediction, SweepCurve
 from regbench.io.schema import RATE_COLUMNS
 from regbench.problem.arrays import Array
+from regbench.registry import theories
 from regbench.status import Status
-
-# Along these axes the limit is 0; along any other, it is infinity.
-VANISHING = ("sigma", "nsr", "dx", "dt", "model_error", "observe_every", "snapshot_gap")
 
 
 def rate_table(dataset: xr.Dataset) -> pd.DataFrame:
@@ -28,13 +34,13 @@ def rate_table(dataset: xr.Dataset) -> pd.DataFrame:
 
 
 def _rows(curves: xr.Dataset, axis: str) -> Iterator[dict[str, Any]]:
-    study, theory, x = study_of(curves), Theory(curves, axis), curves[axis].values.astype(float)
-    arrays = {k: curves[k].values for k in ("error", "lam", "status", "risk") if k in curves}
-    # On a random design that distance is only the tail past the modes, and part of the rate.
-    has_floor = "error_floor" in curves and "known_design_t" not in curves
-    floor = curves["error_floor"].values.mean(axis=1) if has_floor else None
-    for i, regularizer in enumerate(study["regularizers"]):
-        for j, selector in enumerate(study["selectors"]):
+    study, x = study_of(curves), curves[axis].values.astype(float)
+    variables = {str(name): variable.values for name, variable in curves.data_vars.items()}
+    arrays = {k: variables[k] for k in ("error", "lam", "status", "risk") if k in curves}
+    floor = variables["error_floor"].mean(axis=1) if "error_floor" in curves else None
+    selectors = methods_of(curves, "selectors")
+    for i, regularizer in enumerate(methods_of(curves, "regularizers")):
+        for j, selector in enumerate(selectors):
             values = {name: array[:, i, j] for name, array in arrays.items()}
             status = values["status"]
             row = {
@@ -48,16 +54,32 @@ def _rows(curves: xr.Dataset, axis: str) -> Iterator[dict[str, Any]]:
             if not row["fits"]:
                 yield row | {"quantity": "error", "verdict": "not applicable"}
                 continue
-            prediction = theory.predict(
-                regularizer, selector, np.nan_to_num(values["lam"], nan=np.inf)
-            )
+            lam = np.nan_to_num(values["lam"], nan=np.inf)
+            curve = SweepCurve(axis, variables, regularizer, selector, lam, error_norm(curves))
+            prediction = _predict(curve, study["rates"]["predicted"])
             if row["failed"]:
                 prediction.caveats.append(f"{row['failed']} failed fits are not in the mean")
             if (x <= 0).any():
                 prediction.notes.append(f"{axis} <= 0 is left out")
-            fits = _fits(x, values, study["rates"]["p"], axis in VANISHING, floor, regularizer)
+            fits = _fits(
+                x,
+                values,
+                study["rates"]["p"],
+                is_vanishing(curves, axis),
+                floor if prediction.has_floor else None,
+                regularizer,
+            )
             for quantity, p, fit in fits:
                 yield row | _judged(quantity, p, fit, prediction, study["rates"]["tolerance"])
+
+
+def _predict(curve: SweepCurve, own: dict[str, float]) -> Prediction:
+    """By the first family's theory that covers the curve, unless the study has its own."""
+    covering = (predict(curve) for predict in theories())
+    prediction = next(filter(None, covering), Prediction())
+    if (slope := own.get(curve.axis)) is None:
+        return prediction
+    return Prediction({"error": slope, "risk": 2 * slope}, "study", has_floor=prediction.has_floor)
 
 
 def _fits(
@@ -73,8 +95,7 @@ def _fits(
     if "risk" in values and not np.isnan(values["risk"]).all():
         squared = None if floor is None else floor**2
         yield "risk", None, fit_rate(x, values["risk"][:, None], 1, vanishing, squared)
-    # A fixed λ has no rate, and adaptive's λ belongs to another prior from draw to draw.
-    if not is_fixed(regularizer) and regularizer["name"] != "adaptive":
+    if regularizer["lam_is_comparable"] and not regularizer["tunes_itself"]:
         yield "lam", None, fit_rate(x, values["lam"], 0, vanishing, is_error=False)
 
 

@@ -1,22 +1,30 @@
 """Candidate solutions along one parameter, for many right-hand sides at once."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Iterator
 from enum import Enum, auto
-from typing import TYPE_CHECKING
+from itertools import pairwise
+from typing import ClassVar
 
 import numpy as np
 
-from regbench.errors import InputError
+from regbench.candidates.search import Choice
+from regbench.errors import NotApplicable
 from regbench.problem.arrays import Array, Matrix, column_squares
-from regbench.problem.problem import Problem
 from regbench.problem.space import Truth
 
-if TYPE_CHECKING:
-    from regbench.candidates.search import Choice
 
-# Grid points past each end of a continuous range, for interpolation.
-MARGIN = 3
+class Capability(Enum):
+    """What candidates may give besides solutions and residuals."""
+
+    DEGREES_OF_FREEDOM = "degrees of freedom"
+    FILTER_FACTORS = "filter factors"
+    SMOOTH_FILTER = "filter factors that vary smoothly with λ"
+    EVIDENCE = "a marginal likelihood"
+    NORMAL_ERROR = "a response to an error in the normal equations"
+
+    def missing(self) -> NotApplicable:
+        return NotApplicable(f"it needs {self.value}, which this regularizer does not give")
 
 
 class Reach(Enum):
@@ -37,13 +45,18 @@ class Candidates(ABC):
     Grids run from the least regularised candidate to the most.
     """
 
+    gives: ClassVar[frozenset[Capability]] = frozenset()
     discrete = True
     # Which of the problem's right-hand sides these candidates are for.
     columns: Array | slice = slice(None)
     # What the regularizer chose by itself, such as a prior.
     note = ""
-    # A Tikhonov path on which rules that need filter factors choose for this one.
+    # Why some candidates are NaN.
+    failure = ""
+    # Tikhonov on the same subspace, on which rules that need filter factors choose for this path.
     hybrid: "Candidates | None" = None
+    # The choice of greatest evidence, where finding the path has already made it.
+    most_likely: Choice | None = None
 
     @abstractmethod
     def grid(self, step: float, reach: Reach = Reach.WHOLE) -> Array: ...
@@ -76,22 +89,54 @@ class Candidates(ABC):
     def position(self, lam: float) -> float:
         return lam
 
+    def along(self, grid: Array) -> Iterator[Array]:
+        """The (n × k) solutions at each position in turn."""
+        return (self.solutions(np.full(self.width, position)) for position in grid)
+
     def distances(self, grid: Array, matrix: Matrix, target: Array) -> Array:
         """‖matrix·c − target‖² for each candidate c."""
-        return np.array(
-            [
-                column_squares(matrix @ self.solutions(np.full(self.width, position)) - target)
-                for position in grid
-            ]
-        )
+        return np.array([column_squares(matrix @ c - target) for c in self.along(grid)])
 
     def errors(self, grid: Array, truth: Truth) -> Array:
         """Squared errors, less the truth's distance from the space, which no candidate changes."""
         return self.distances(grid, truth.root, (truth.root @ truth.coefficients)[:, None])
 
-    def matching(self, choice: "Choice") -> "Choice":
+    def movements(self, grid: Array) -> Array:
+        """How fast the estimate moves with its parameter, squared."""
+        steps = [column_squares(less - more) for less, more in pairwise(self.along(grid))]
+        return np.array([*steps, np.full(self.width, np.inf if steps else 0)])
+
+    def filters(self, positions: Array) -> tuple[Array, Array]:
+        """f and g = 1 − f, each (positions × modes)."""
+        raise Capability.FILTER_FACTORS.missing()
+
+    @property
+    def energy(self) -> Array:
+        """β², the data's squared coefficients: (modes × k)."""
+        raise Capability.FILTER_FACTORS.missing()
+
+    def residual_freedom(self, grid: Array) -> Array:
+        """The number of rows less the degrees of freedom: (grid × 1), or (grid × k)."""
+        raise Capability.DEGREES_OF_FREEDOM.missing()
+
+    def cross_validation(self, grid: Array) -> Array:
+        """The criterion of generalised cross-validation."""
+        free = self.residual_freedom(grid)
+        values = self.residuals(grid)
+        values *= np.where(free > 0, free**-2.0, np.nan)
+        return values
+
+    def evidence(self, grid: Array) -> Array:
+        """exp(2/m × the negative log marginal likelihood), with the noise level profiled out."""
+        raise Capability.EVIDENCE.missing()
+
+    def matching(self, choice: Choice) -> Choice:
         """The choice on this path that stands for one made on its hybrid."""
         raise NotImplementedError
+
+    def clear_of_null_part(self, positions: Array) -> Array:
+        """These positions, moved until an error outside the range does not swamp the estimate."""
+        return positions
 
     def cut_short(self, positions: Array) -> Array:
         """Which of these candidates an iteration limit kept from converging."""
@@ -106,39 +151,8 @@ class Candidates(ABC):
         return {}
 
 
-@dataclass(eq=False)
-class SolvedPath(Candidates):
-    """Candidates that were solved for one by one, for a method that is no linear filter.
-
-    lams: (L,), from the least regularised to the most; cube: (L × n × k).
-    """
-
-    problem: Problem
-    lams: Array
-    cube: Array
-
-    @property
-    def width(self) -> int:
-        return self.cube.shape[2]
-
-    def grid(self, step: float, reach: Reach = Reach.WHOLE) -> Array:
-        return np.arange(len(self.lams), dtype=float)
-
-    def lam(self, positions: Array) -> Array:
-        return self.lams[positions.astype(int)]
-
-    def position(self, lam: float) -> float:
-        matches = np.flatnonzero(np.isclose(self.lams, lam, rtol=1e-9, atol=0))
-        if not len(matches):
-            raise InputError(f"lam: {lam:g} is not among the values that were solved for")
-        return float(matches[0])
-
-    def solutions(self, positions: Array) -> Array:
-        return self.cube[positions.astype(int), :, np.arange(self.width)].T
-
-    def residuals(self, grid: Array) -> Array:
-        return self.distances(grid, self.problem.design.operator, self.problem.data)
-
-    def residuals_at(self, positions: Array) -> Array:
-        fitted = self.problem.design.operator @ self.solutions(positions)
-        return column_squares(fitted - self.problem.data)
+def counts(largest: float, every_up_to: int, growth: float) -> Array:
+    """largest … 1: every count up to a point, and geometric steps above it."""
+    every = int(min(every_up_to, largest))
+    steps = int(np.log(max(largest / every_up_to, 1)) / np.log(growth)) + 2
+    return np.unique(np.r_[1 : every + 1, np.geomspace(every, largest, steps).round()])[::-1]

@@ -1,19 +1,15 @@
 """The iterates of LSQR, and Tikhonov on its bidiagonal problem, as paths."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from regbench.candidates.base import Candidates, Reach
-from regbench.candidates.filters import (
-    FilterPath,
-    TikhonovPath,
-    TruncatedPath,
-    counts,
-    tikhonov_filters,
-)
+from regbench.candidates.base import Candidates, Capability, Reach, counts
+from regbench.candidates.filters import FilterPath
 from regbench.candidates.search import Choice
-from regbench.linalg.golub_kahan import Replayed
+from regbench.candidates.tikhonov import TikhonovPath, tikhonov_filters
+from regbench.candidates.truncated import TruncatedPath
 from regbench.linalg.modes import Modes
 from regbench.problem.arrays import EPS, Array, Matrix, column_squares
 from regbench.status import Status
@@ -39,15 +35,23 @@ def nested_modes(bidiagonal: Array, norm: float, rows: int) -> Modes:
 
 
 class _OnePass(FilterPath):
-    def distances(self, grid: Array, matrix: Matrix, target: Array) -> Array:
-        """Regenerating the basis costs as much as the solve, so many candidates share a pass."""
+    """Regenerating the basis costs as much as the solve, so many candidates share a pass."""
+
+    # The products with the operator or its transpose in one step.
+    products_per_step = 2
+
+    def _batches(self, grid: Array) -> Iterator[Array]:
         vectors = self.modes.vectors
-        if not isinstance(vectors, Replayed):
-            return super().distances(grid, matrix, target)
         coefficients = self.filters(grid)[0].T * self.unregularised
-        batches = -(-len(grid) * len(vectors.start) // MAX_BATCH)
-        parts = np.array_split(coefficients, min(batches, len(grid)), axis=1)
-        distances = [column_squares(matrix @ (vectors @ part) - target) for part in parts]
+        batches = -(-len(grid) * vectors.shape[0] // MAX_BATCH)
+        for part in np.array_split(coefficients, min(batches, len(grid)), axis=1):
+            yield vectors @ part
+
+    def along(self, grid: Array) -> Iterator[Array]:
+        return (solution[:, None] for batch in self._batches(grid) for solution in batch.T)
+
+    def distances(self, grid: Array, matrix: Matrix, target: Array) -> Array:
+        distances = [column_squares(matrix @ batch - target) for batch in self._batches(grid)]
         return np.concatenate(distances)[:, None]
 
 
@@ -67,8 +71,17 @@ class HybridPath(_OnePass, TikhonovPath):
     coupling: float
     tolerance: float
 
+    gives = TikhonovPath.gives - {Capability.NORMAL_ERROR}
+
     def trace_filters(self, grid: Array) -> tuple[Array, Array, Array]:
         return *tikhonov_filters(grid, 2 * np.log(self.probe_singular_values)), self.multiplicities
+
+    def noise_gains(self, grid: Array) -> Array:
+        passed, _, weights = self.trace_filters(grid)
+        return passed**2 @ (weights / self.probe_singular_values**2)
+
+    def extras(self, positions: Array) -> dict[str, Array]:
+        return {"products": np.full(1, self.products_per_step * len(self.projected))}
 
     def cut_short(self, positions: Array) -> Array:
         if not self.coupling:
@@ -86,8 +99,14 @@ class IterationPath(_OnePass, TruncatedPath):
 
     hybrid: Candidates | None = None
 
+    # An iterate is not linear in the data, so the rules that assume as much use the hybrid.
+    gives = frozenset()
+
     def grid(self, step: float, reach: Reach = Reach.WHOLE) -> Array:
         return counts(len(self.modes.singular_values), every_up_to=30, growth=1.05)
+
+    def extras(self, positions: Array) -> dict[str, Array]:
+        return {"products": self.products_per_step * positions}
 
     def matching(self, choice: Choice) -> Choice:
         """The iterate that fits the data as closely as the chosen Tikhonov solution does."""
@@ -97,4 +116,10 @@ class IterationPath(_OnePass, TruncatedPath):
         positions = iterations[gaps.argmin(axis=0)]
         cut_short = self.hybrid.cut_short(choice.positions) & (choice.status == Status.OK)
         status = np.where(cut_short, Status.BOUNDARY, choice.status)
-        return Choice(positions, status, message=choice.message)
+        matched = Choice(positions, status, message=choice.message)
+        if choice.grid is not None and choice.curve is not None:
+            matched.grid = self.grid(1.0)
+            residuals = self.residuals(matched.grid), self.hybrid.residuals(choice.grid)
+            at, known = (values[:, 0] for values in residuals)
+            matched.curve = np.interp(at, known, choice.curve[:, 0], np.nan, np.nan)[:, None]
+        return matched

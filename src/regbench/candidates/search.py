@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regbench.candidates.base import MARGIN
 from regbench.problem.arrays import Array
 from regbench.status import Status
 
+# Grid points past each end of a continuous range, for interpolation.
+MARGIN = 3
 # Criteria closer than this, relatively, differ by rounding alone.
 TIE = 1e-12
 

@@ -1,5 +1,6 @@
 """The `regbench` command. Each command imports what it needs, so that all of them start quickly."""
 
+import os
 import sys
 import warnings
 from collections.abc import Callable
@@ -21,6 +22,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "list": studies.list_components,
     "check": studies.check,
     "run": studies.run,
+    "export": studies.export,
     "path": studies.path,
     "solve": solving.solve,
     "learn": solving.learn,
@@ -35,6 +37,8 @@ for name, command in COMMANDS.items():
 
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    # Files are written under private names, and a lock is what some file systems refuse.
+    os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")
     try:
         app()
     except (InputError, OSError) as error:

@@ -21,8 +21,10 @@ def archive(
 
     if output.is_dir() or (output.exists() and not force):
         raise InputError(f"{output}: already exists; give another name, or --force")
-    names = archiving.archive(results, output, digits)
+    names, notes = archiving.archive(results, output, digits)
     print(f"Wrote {output} ({output.stat().st_size / 1e6:.1f} MB) with {', '.join(names)}")
+    for note in notes:
+        print(note)
 
 
 def verify(archive: Path) -> None:
@@ -41,7 +43,9 @@ def compare(
     """Report the differences between two archives or results folders; exit 1 if there are any."""
     from regbench.study import archiving
 
-    lines = list(archiving.compare(first, second, rtol))
+    lines, notes = archiving.compare(first, second, rtol)
+    for note, names in notes.items():
+        print(f"Note: {note}, in {names[0] if len(names) == 1 else f'{len(names)} studies'}.")
     print("\n".join(lines) or f"The results agree within {rtol:g}.")
     raise typer.Exit(1 if lines else 0)
 

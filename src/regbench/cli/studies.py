@@ -2,9 +2,9 @@
 
 import inspect
 import json
-import shutil
-import subprocess
+import os
 import sys
+import time
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -28,22 +28,24 @@ def init(study: Annotated[Path, typer.Argument()] = Path("study.yaml")) -> None:
     if study.exists():
         raise InputError(f"{study}: already exists; give another name")
     study.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(bundle_root() / "config" / "starter.yaml", study)
+    starter = (bundle_root() / "config" / "starter.yaml").read_text(encoding="utf-8")
+    schema = f"# yaml-language-server: $schema={Path(_path('schema')).as_uri()}\n"
+    study.write_text(schema + starter, encoding="utf-8")
     print(f"Wrote {study}. Edit it, then give it to `regbench check` and `regbench run`.")
 
 
 def check(studies: Studies = None) -> None:
     """Validate studies, and estimate their jobs, memory and disk."""
-    from regbench.study.workflow import Workflow
+    from regbench.workflow.run import Run
 
-    workflow = Workflow({"studies": studies} if studies else {})
+    workflow = Run({"studies": studies} if studies else {}).plan()
     width = max(len(name) for name in [*workflow.studies, "study"])
     print(f"{'study':{width}}  cases       fits  shards   jobs  memory a job      disk")
     for name, plan in workflow.studies.items():
-        memory = max(job.memory_mb for job in plan.jobs.values())
+        memory = max(spec.get("memory_mb", 0) for spec in plan.by_name.values())
         print(
-            f"{name:{width}} {plan.study.case_count:6} {plan.fits:10,} {len(plan.shards):7} "
-            f"{len(plan.jobs):6} {memory:10,} MB {plan.disk_bytes / 1e6:6,.0f} MB"
+            f"{name:{width}} {plan.case_count:6} {plan.fits:10,} {len(plan.shards):7} "
+            f"{plan.job_count:6} {memory:10,} MB {plan.disk_bytes / 1e6:6,.0f} MB"
         )
     print("Valid. Memory and disk are generous estimates.")
 
@@ -59,49 +61,78 @@ def run(
     results: Annotated[Path, typer.Option(help="The folder for the results.")] = Path("results"),
     cores: Annotated[int | None, typer.Option(min=1, help="[default: all]")] = None,
     profile: Annotated[str | None, typer.Option(help="`slurm`, or a profile's folder.")] = None,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Show Snakemake's log.")] = False,
 ) -> None:
     """Run studies. After an interruption, the same command resumes."""
-    from filelock import FileLock, Timeout
-
-    from regbench.io.atomic import write_text
-    from regbench.study.plan import WORK
-    from regbench.study.workflow import Workflow
+    from regbench.workflow.launch import launch
+    from regbench.workflow.run import Run
+    from regbench.workflow.summary import closing_lines
 
     arguments = arguments or []
     passed = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
-    studies = arguments[: len(arguments) - len(passed)]
-    # Snakemake works inside the results folder, so no path of the user's becomes a pattern.
+    studies, results = arguments[: len(arguments) - len(passed)], results.absolute()
     config: dict[str, Any] = {"studies": studies} if studies else {}
-    Workflow(config | {"results": "."})
-    config |= {"results": ".", "project": str(Path.cwd())}
-    results = results.absolute()
-    (results / WORK).mkdir(parents=True, exist_ok=True)
+    planned = Run(config).plan(results)
+    planned.refuse_foreign_files()
 
-    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", _path("snakefile")]
-    command += ["--directory", str(results), "--configfile", str(results / WORK / "config.json")]
+    options, profile = [], profile or os.environ.get("SNAKEMAKE_PROFILE")
     if profile is not None:
-        command += ["--profile", _path("slurm") if profile == "slurm" else profile]
+        options += ["--profile", _path("slurm") if profile == "slurm" else profile]
     if cores is not None or profile is None:
-        command += ["--cores", str(cores or "all")]
-    # The system frees this lock when its process dies; Snakemake's own would outlive a kill.
-    lock = FileLock(results / WORK / "run.lock", blocking=False)
+        options += ["--cores", str(cores or "all")]
+    started = time.perf_counter()
     try:
-        with lock:
-            write_text(results / WORK / "config.json", json.dumps(config))
-            status = subprocess.run([*command, "--nolock", *passed], check=False).returncode
-    except Timeout as error:
-        raise InputError(f"{results}: another run is using this folder") from error
-    if status:
-        sys.exit(f"error: the run did not finish; see above, and the logs under {results / WORK}")
+        outcome = launch(config | {"project": str(Path.cwd())}, results, options + passed, verbose)
+    except KeyboardInterrupt:
+        sys.exit("Stopped. The same command resumes the run.")
+    if outcome.status:
+        print(*outcome.causes(), sep="\n", file=sys.stderr)
+        sys.exit(f"error: the run did not finish; Snakemake's log is {outcome.log}")
+    if passed and not outcome.jobs:  # such as a dry run or a report
+        print(outcome.log.read_text(errors="replace") * (not verbose), end="", file=sys.stderr)
+        return
+    done = f"{outcome.jobs} jobs ran in {time.perf_counter() - started:.0f} s"
+    print(f"{done if outcome.jobs else 'Nothing to be done'}. Snakemake's log is {outcome.log}")
+    print(*closing_lines(results, planned.studies), sep="\n")
 
 
-def path(of: Literal["snakefile", "slurm", "studies"]) -> None:
-    """Print where the Snakefile, the Slurm profile or the default studies are."""
+def export(
+    study: Annotated[str, typer.Argument(help="A study file, or the name of a default study.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .mat, .npz or .nc file.")],
+    case: Annotated[
+        list[str] | None,
+        typer.Option(metavar="AXIS=LABEL", help="Once for each axis of the sweep."),
+    ] = None,
+    replicate: Annotated[int, typer.Option(help="From 0.")] = 0,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+) -> None:
+    """Write one draw of a study: A, y, the truth, and how its error is measured."""
+    from regbench.io.arrays_out import check_suffix, write_arrays
+    from regbench.study.draw import load_draw
+
+    check_suffix(output)
+    if output.is_dir() or (output.exists() and not force):
+        raise InputError(f"{output}: already exists; give another name, or --force")
+    if malformed := [text for text in case or [] if "=" not in text]:
+        raise InputError(f"--case: write '{malformed[0]}' as AXIS=LABEL")
+    labels = dict(text.split("=", 1) for text in case or [])
+    arrays = load_draw(study, labels, replicate).arrays()
+    write_arrays(output, arrays)
+    print(f"Wrote {output} with {', '.join(sorted(arrays))}")
+
+
+def path(of: Literal["snakefile", "slurm", "studies", "schema"]) -> None:
+    """Print where the Snakefile, the Slurm profile, the default studies or their schema are."""
     print(_path(of))
 
 
 def _path(of: str) -> str:
-    places = {"snakefile": "Snakefile", "slurm": "profiles/slurm", "studies": "config/studies"}
+    places = {
+        "snakefile": "Snakefile",
+        "slurm": "profiles/slurm",
+        "studies": "config/studies",
+        "schema": "workflow/schemas/study.schema.json",
+    }
     return str(bundle_root() / places[of])
 
 
@@ -110,7 +141,7 @@ def list_components(
 ) -> None:
     """List the families, regularizers and selectors, with their parameters."""
     from regbench.parameters.validation import suggest
-    from regbench.registry import BUILT_IN, component_class
+    from regbench.registry import BUILT_IN, resolve
 
     known = [found for names in BUILT_IN.values() for found in names]
     if name is not None and name not in known:
@@ -120,7 +151,7 @@ def list_components(
         if shown:
             print(f"{kind}:")
         for found in shown:
-            component = component_class(kind, found)
+            component = resolve(kind, found)
             text = inspect.cleandoc(component.__doc__ or "")
             summary = text.replace("\n", "\n    ") if name else text.splitlines()[0]
             print(f"  {found}: {summary}".replace("    \n", "\n"))

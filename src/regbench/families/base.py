@@ -2,14 +2,16 @@
 
 import hashlib
 import json
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import BaseModel
 
 from regbench.parameters.component import Component
+from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem
 
 
@@ -17,11 +19,18 @@ from regbench.problem.problem import Problem
 class Size:
     """What one problem costs, for limits, shards and cluster resources.
 
-    rows: of the operator as it is stored.
-    shared: whether all replicates have one operator.
-    seconds: to generate one operator, roughly.
-    implicit: the operator is applied, never stored.
-    diagonal: it needs no factorisation.
+    Parameters
+    ----------
+    rows, unknowns : int
+        Of the operator as it is stored.
+    shared : bool
+        Whether all replicates have one operator.
+    seconds : float
+        To generate one operator, roughly.
+    implicit : bool
+        The operator is applied, never stored.
+    diagonal : bool
+        It needs no factorisation.
     """
 
     rows: int
@@ -43,6 +52,11 @@ class Draws:
     case: int
     replicates: range
     simulated: Any = None
+
+    def method_seeds(self) -> Array:
+        """One for each replicate, apart from its noise, for methods that draw random numbers."""
+        keys = (f"{self.seed} {self.case} {index}".encode() for index in self.replicates)
+        return np.array([zlib.crc32(key) for key in keys], dtype=np.uint32)
 
     def fixed(self) -> np.random.Generator:
         """For what a whole study holds fixed, such as random inputs: depends on its seed alone."""
@@ -66,7 +80,18 @@ class Simulation(Component):
 
 
 class Family(Component):
-    """Define `size` and `problems`; or, for a fixed operator, subclass `LinearFamily`."""
+    """Problems whose operator may change from draw to draw: define `size` and `problems`.
+
+    For one operator and one truth, subclass `LinearFamily`. Typed attributes of a subclass are its
+    parameters, and are validated; a study may sweep any of them.
+
+    Attributes
+    ----------
+    vanishing : tuple of str
+        The parameters whose limit is 0. Rates along any other are for the limit at infinity.
+    """
+
+    vanishing: ClassVar[tuple[str, ...]] = ("sigma", "nsr", "dx", "dt")
 
     def size(self) -> Size:
         raise NotImplementedError

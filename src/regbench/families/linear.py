@@ -22,7 +22,7 @@ Noise = Literal["white", "correlated", "uneven", "heavy"]
 
 @dataclass
 class Model:
-    """A noiseless problem."""
+    """A noiseless problem, as `LinearFamily.model` returns it; `of_matrix` makes one."""
 
     design: Design
     truth: Truth
@@ -41,7 +41,19 @@ class Model:
         grid: Array | None = None,
         weights: Array | None = None,
     ) -> "Model":
-        """Unknowns that are point values, and rows that are independent units."""
+        """Unknowns that are point values, and rows that are independent units.
+
+        Parameters
+        ----------
+        operator : (m, n) array, sparse matrix or ToeplitzOperator
+        truth : (n,) array
+        clean : (m,) array, optional
+            The noiseless data, if they come from a finer model than operator·truth.
+        grid : (n,) array, optional
+            Where the unknowns sit. The default is equal steps.
+        weights : (n,) array, optional
+            The exploration measure. The default is ρ_l ∝ Σ_i |operator_il|.
+        """
         rows, unknowns = operator.shape
         clean = operator @ truth if clean is None else clean
         if not np.isfinite(clean).all() or not clean.any():
@@ -52,7 +64,18 @@ class Model:
 
 
 class LinearFamily(Family):
-    """Define `model`. Cases that differ in noise alone then share it, and its factorisations."""
+    """Problems with one operator and one truth: define ``model(rng)``, and the noise is added.
+
+    Cases that differ in noise alone share the model, and its factorisations.
+
+    Parameters
+    ----------
+    sigma : float, optional
+        The standard deviation of the noise in one row.
+    nsr : float, optional
+        Or that, over the RMS of the noiseless data. With neither, it is 0.01.
+    noise : {"white", "correlated", "uneven", "heavy"}
+    """
 
     sigma: NonNegative | None = None
     nsr: NonNegative | None = None

@@ -31,6 +31,8 @@ class Toeplitz(LinearFamily):
     identifiable: bool = False
     model_error: NonNegative = 0.0
 
+    vanishing = (*LinearFamily.vanishing, "model_error")
+
     @model_validator(mode="before")
     @classmethod
     def _vectors_set_the_sizes(cls, values: Any) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 from regbench.errors import InputError
 from regbench.io.atomic import replacing
 from regbench.io.data_file import reading
-from regbench.io.schema import FORMAT_VERSION, check_format
+from regbench.io.schema import DATASET, FORMAT_VERSION, check_format
 
 MANIFEST = "manifest.json"
 # The zip comment ends the file: this mark, then the SHA-256 of every byte before that digest.
@@ -24,14 +24,18 @@ def write_archive(path: Path, members: Mapping[str, bytes], manifest: dict[str, 
     with replacing(path) as partial:
         with zipfile.ZipFile(partial, "w") as archive:
             for name, content in {MANIFEST: listing.encode(), **members}.items():
-                entry = zipfile.ZipInfo(name)  # undated, so that equal results give equal bytes
-                entry.external_attr = 0o644 << 16
-                archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+                add_member(archive, name, content)
             archive.comment = SEAL + b"0" * DIGEST_LENGTH
         digest = _digest(partial)
         with partial.open("rb+") as stream:
             stream.seek(-DIGEST_LENGTH, 2)
             stream.write(digest)
+
+
+def add_member(archive: zipfile.ZipFile, name: str, content: bytes) -> None:
+    entry = zipfile.ZipInfo(name)  # undated, so that equal results give equal bytes
+    entry.external_attr = 0o644 << 16
+    archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
 
 
 def _digest(path: Path) -> bytes:
@@ -72,4 +76,6 @@ def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, bytes]]:
 def archived_datasets(path: Path) -> dict[str, bytes]:
     _, members = read_archive(path)
     paths = {PurePosixPath(name): content for name, content in members.items()}
-    return {name.parent.name: content for name, content in paths.items() if name.suffix == ".nc"}
+    return {
+        name.parent.name: content for name, content in paths.items() if name.parts[1:] == (DATASET,)
+    }

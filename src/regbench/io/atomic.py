@@ -18,7 +18,7 @@ def replacing(target: Path) -> Iterator[Path]:
     partial = target.with_name(f".partial-{os.urandom(6).hex()}-{target.name}")
     try:
         yield partial
-        for file in partial.iterdir() if partial.is_dir() else [partial]:
+        for file in filter(Path.is_file, [partial, *partial.rglob("*")]):
             with file.open("rb+") as stream:
                 os.fsync(stream.fileno())  # also where a network file system reports a full disk
         if partial.is_dir():

@@ -1,11 +1,11 @@
 """A file of the user's, as a study or the command line names it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import PrivateAttr, model_validator
+from pydantic import BaseModel, PrivateAttr, model_validator
 
 from regbench.errors import InputError
 from regbench.io.binary import READERS
@@ -103,3 +103,27 @@ def reading(name: object) -> Iterator[None]:
         raise InputError(f"{name}: {error}") from error
     except Exception as error:
         raise InputError(f"{name}: cannot be read: {error}") from error
+
+
+def files_of(value: Any) -> Iterator[DataFile]:
+    """The files among a component's parameters."""
+    if isinstance(value, DataFile):
+        yield value
+    elif isinstance(value, BaseModel | dict):
+        for item in dict(value).values():
+            yield from files_of(item)
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from files_of(item)
+
+
+def with_paths(written: Any, paths: Mapping[str, str]) -> Any:
+    """Parameters as a study writes them, with these paths replaced."""
+    if isinstance(written, dict):
+        return {key: with_paths(value, paths) for key, value in written.items()}
+    if isinstance(written, list):
+        return [with_paths(value, paths) for value in written]
+    if not isinstance(written, str):
+        return written
+    path, _, variable = written.rpartition(":")
+    return f"{paths[path]}:{variable}" if path in paths else paths.get(written, written)

@@ -9,14 +9,26 @@ import xarray as xr
 from regbench.errors import InputError
 from regbench.io.archive import archived_datasets
 from regbench.io.data_file import reading
-from regbench.io.schema import check_format
+from regbench.io.migration import migrated
+from regbench.io.schema import DATASET, check_format
 from regbench.parameters.validation import suggest
-
-DATASET = "results.nc"
 
 
 def open_results(path: str | os.PathLike[str], study: str | None = None) -> xr.Dataset:
-    """The dataset of a study, in memory. `study` picks one of several in a folder or an archive."""
+    """The dataset of a study, in memory.
+
+    Parameters
+    ----------
+    path : path
+        A results folder, a study's folder, a ``results.nc`` or an archive, of any release.
+    study : str, optional
+        Picks one of several in a folder or an archive.
+
+    Returns
+    -------
+    xarray.Dataset
+        docs/results-format.md lists its variables.
+    """
     sources = dataset_sources(Path(path))
     if study is None and len(sources) > 1:
         raise InputError(f"{path}: holds the studies {', '.join(sources)}; pass study=NAME")
@@ -47,4 +59,4 @@ def load_dataset(source: Path | bytes, name: object = None) -> xr.Dataset:
         dataset = xr.load_dataset(store)
     check_format(dataset.attrs.get("format_version"), name or source)
     # A stored string width would cut longer labels short if the dataset were joined and saved.
-    return dataset.drop_encoding()
+    return migrated(dataset.drop_encoding())

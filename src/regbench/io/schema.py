@@ -8,20 +8,25 @@ from typing import Any
 
 import numpy as np
 
+from regbench import __version__
 from regbench.errors import InputError
 from regbench.status import STATUS_NAMES, Status
 
-FORMAT_VERSION = 1
-PACKAGES = ("regbench", "numpy", "scipy", "numba", "xarray", "netCDF4", "snakemake")
+FORMAT_VERSION = 2
+DATASET = "results.nc"
+
+PACKAGES = ("numpy", "scipy", "numba", "xarray", "netCDF4", "pandas", "matplotlib", "seaborn")
 
 MEANINGS = {
-    "error": "distance of the estimate from the truth in L2(rho), not squared",
+    "error": "distance of the estimate from the truth in the study's error_norm, not squared",
     "relative_error": "error over the norm of the truth",
     "lam": "chosen lambda, or rank, dimension or iteration",
     "residual": "norm of the misfit",
     "status": "outcome of the fit",
     "rounding_limited": "1 where the estimate takes in modes that rounding shapes",
     "prior": "prior that the regularizer chose, as an index into prior_name",
+    "seconds": "time taken by the fit, with its share of the case's factorisations",
+    "products": "products with the operator or its transpose that reach the chosen iterate",
     "noise_estimate": "estimated standard deviation of the noise in one row",
     "coverage": "share of the explored unknowns whose 95 % band holds the truth",
     "risk": "exact expected squared error",
@@ -73,7 +78,7 @@ def attributes(name: str) -> dict[str, Any]:
 @cache
 def package_versions() -> str:
     versions = {name: version(name) for name in PACKAGES}
-    return json.dumps({"python": platform.python_version(), **versions})
+    return json.dumps({"python": platform.python_version(), "regbench": __version__, **versions})
 
 
 def check_format(found: object, name: object) -> None:

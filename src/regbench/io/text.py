@@ -29,13 +29,13 @@ def read_yaml(path: Path) -> Any:
 
 
 def parse_yaml(text: str) -> Any:
-    """YAML 1.2, in which 1e-3 is a number, `no` is a word and a repeated key is an error."""
+    """YAML 1.2, in which 1e-3 is a number, `no` and dates are text, and no key repeats."""
     from ruamel.yaml import YAML, YAMLError
     from ruamel.yaml.error import MarkedYAMLError
 
     try:
         _check_extent(YAML(typ="safe", pure=True).parse(text))
-        return YAML(typ="safe", pure=True).load(text)
+        return _loader().load(text)
     except MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         problem = str(error.problem).split(" with value")[0]
@@ -45,6 +45,21 @@ def parse_yaml(text: str) -> Any:
         raise
     except (YAMLError, ValueError, TypeError, KeyError, AssertionError) as error:
         raise InputError(f"is not valid YAML: {str(error).splitlines()[0]}") from error
+
+
+def _loader() -> Any:
+    from ruamel.yaml import YAML, SafeConstructor
+
+    class DatesAsText(SafeConstructor):
+        pass
+
+    DatesAsText.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_scalar)
+    # Nothing in a study can be bytes, a set or the like.
+    for tag in ("binary", "set", "omap", "pairs"):
+        DatesAsText.add_constructor(f"tag:yaml.org,2002:{tag}", SafeConstructor.construct_undefined)
+    loader = YAML(typ="safe", pure=True)
+    loader.Constructor = DatesAsText
+    return loader
 
 
 def _check_extent(events: Any) -> None:

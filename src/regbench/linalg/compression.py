@@ -82,7 +82,9 @@ def compression_of(design: Design) -> Compression:
 def _compress(design: Design) -> Compression:
     rows, unknowns = design.operator.shape
     if not can_factor(rows, unknowns):
-        raise NotApplicable(f"a {rows} × {unknowns} operator is too large to factor; use idarr")
+        raise NotApplicable(
+            f"a {rows} × {unknowns} operator is too large to factor; use an iteration"
+        )
     matrix = dense(design.operator)
     if not design.space.explored.all():
         matrix = matrix * design.space.explored

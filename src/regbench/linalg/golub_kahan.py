@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import ClassVar
 
 import numpy as np
 
@@ -16,28 +17,56 @@ REPLAY_CHUNK = 8
 
 @dataclass(frozen=True)
 class Whitened:
-    """K = D·L for the prior covariance L·Lᵀ: L = B⁻¹Dᵀ for DARTR, else the identity."""
+    """K = D·L for the prior covariance L·Lᵀ; here L is the identity."""
 
     design: Design
-    adaptive: bool
+
+    products_per_step: ClassVar[int] = 2
 
     @property
     def shape(self) -> tuple[int, int]:
-        rows, unknowns = self.design.operator.shape
-        return rows, rows if self.adaptive else unknowns
+        return self.design.operator.shape
 
     def lift(self, whitened: Array) -> Array:
         """c = L·z."""
-        space = self.design.space
-        if not self.adaptive:
-            return (whitened.T * space.explored).T
-        return space.whitener @ (space.whitener.T @ (self.design.operator.T @ whitened))
+        return (whitened.T * self.design.space.explored).T
 
     def forward(self, whitened: Array) -> Array:
         return self.design.operator @ self.lift(whitened)
 
     def adjoint(self, misfit: Array) -> Array:
-        return self.forward(misfit) if self.adaptive else self.lift(self.design.operator.T @ misfit)
+        return self.lift(self.design.operator.T @ misfit)
+
+
+class WhitenedInRho(Whitened):
+    """L·Lᵀ = B⁻¹."""
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.design.operator.shape[0], self.design.space.whitener.shape[1]
+
+    def lift(self, whitened: Array) -> Array:
+        return self.design.space.whitener @ whitened
+
+    def adjoint(self, misfit: Array) -> Array:
+        return self.design.space.whitener.T @ (self.design.operator.T @ misfit)
+
+
+class WhitenedInRkhs(Whitened):
+    """L = B⁻¹Dᵀ, so that K is symmetric and ‖z‖ is the data-adaptive RKHS norm."""
+
+    products_per_step: ClassVar[int] = 4
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.design.operator.shape[0], self.design.operator.shape[0]
+
+    def lift(self, whitened: Array) -> Array:
+        whitener = self.design.space.whitener
+        return whitener @ (whitener.T @ (self.design.operator.T @ whitened))
+
+    def adjoint(self, misfit: Array) -> Array:
+        return self.forward(misfit)
 
 
 class Bidiagonalisation:
@@ -80,6 +109,10 @@ class Replayed:
     operator: Whitened
     start: Array
     mixing: Array
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.operator.design.space.size, self.mixing.shape[1]
 
     def __matmul__(self, coefficients: Array) -> Array:
         weights = self.mixing @ coefficients

@@ -14,7 +14,7 @@ RESOLUTION = 1e-5
 
 @dataclass(eq=False)
 class Modes:
-    """A problem made diagonal: the estimate with filter f is offset + vectors·(f·beta/singular_values).
+    """A problem made diagonal: the estimate with filter f is offset + vectors·(f·beta/√e).
 
     singular_values: √e, falling.
     outside_residual: r₀, the squared residual that no filter changes.
@@ -23,7 +23,7 @@ class Modes:
     offset_noise: maps unit white noise to the noise in the offset.
     orthonormal_in: R, if R·vectors is known to have orthonormal columns.
     noiseless: the same for the clean data, where those are known.
-    resolved: the gain below which a mode is shaped by rounding, and so differs between CPUs.
+    resolved: the singular value below which rounding shapes a mode, so that CPUs differ on it.
     """
 
     vectors: Matrix
@@ -110,9 +110,30 @@ def _compressed(problem: Problem, compression: Compression, data: Array) -> tupl
 def factorise(
     design: Design, root: Matrix, free: Array | None = None, covariance_error: float = 0.0
 ) -> Factor:
-    """Factor for the prior covariance root·rootᵀ, with the columns of `free` unpenalised.
+    """Factor a problem under a quadratic penalty, once for every λ and right-hand side.
 
-    covariance_error: the size of the rounding in that covariance, if the root was computed from it.
+    The unknown is c = root·z + free·a, and the penalty is ‖z‖².
+
+    Parameters
+    ----------
+    design : Design
+        The operator and the space of the unknowns: ``problem.design``.
+    root : (n, r) array
+        L, with L·Lᵀ the prior covariance.
+    free : (n, p) array, optional
+        Directions that are not penalised.
+    covariance_error : float
+        The size of the rounding in the covariance, if the root was computed from it.
+
+    Returns
+    -------
+    Factor
+        Its ``modes(problem)`` is what `TikhonovPath` takes.
+
+    References
+    ----------
+    L. Eldén, A weighted pseudoinverse, generalized singular values, and constrained least squares
+    problems, BIT 22 (1982).
     """
     if isinstance(design.operator, Diagonal) and isinstance(root, Diagonal):
         # The spectrum is exact, so there is no cut at rounding level.

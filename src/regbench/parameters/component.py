@@ -28,3 +28,7 @@ class Component(BaseModel):
         allow_inf_nan=False,
         defer_build=True,
     )
+
+    def parameters(self) -> dict[str, Any]:
+        """As a study would give them, with the defaults spelt out."""
+        return self.model_dump(mode="json", exclude_none=True)

@@ -48,6 +48,14 @@ def dense(matrix: Matrix) -> Array:
     return np.asarray(matrix @ np.eye(columns), dtype=float)
 
 
+def read_only(array: Array) -> Array:
+    """A view that cannot be written to; the array's owner still can."""
+    if array.flags.writeable:
+        array = array.view()
+        array.flags.writeable = False
+    return array
+
+
 def column_squares(matrix: Matrix) -> Array:
     """The squared norm of each column."""
     if isinstance(matrix, Diagonal):

@@ -1,14 +1,16 @@
 """The one form in which every family ends: minimise ‖y − Dc‖² + λ‖c‖²_*."""
 
+import copy
+import random
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from regbench.errors import InputError
-from regbench.problem.arrays import EPS, Array, Matrix
+from regbench.problem.arrays import EPS, Array, Diagonal, Matrix, column_squares, dense, read_only
 from regbench.problem.space import Space, Truth
+from regbench.problem.stopwatch import Stopwatch
 
 T = TypeVar("T")
 
@@ -25,12 +27,21 @@ def can_factor(rows: int, unknowns: int) -> bool:
 class Design:
     """All that right-hand sides share, and so all that a factorisation may depend on.
 
-    operator: weighted rows D, or triangular factors that stand for them.
-    rows: how many rows the operator stands for.
-    units: for each row of the operator, the independent unit that it belongs to.
-    unit_rows: how many rows each unit stands for, if not those that it has.
-    normal_form: the rows were rebuilt from Ā, so the residual outside their range is unknown.
-    only_data: the right-hand sides, if no others will come; a few can ride along in the QR.
+    Parameters
+    ----------
+    operator : (m, n) array, sparse matrix or linear operator
+        The weighted rows D, or triangular factors that stand for them.
+    space : Space
+    rows : int, optional
+        How many rows the operator stands for, if not those that it has.
+    units : (m,) array, optional
+        For each row, the independent unit that it belongs to: 0, 1, …; `cv` keeps units whole.
+    unit_rows : array, optional
+        How many rows each unit stands for, if the operator is reduced.
+    normal_form : bool
+        The rows were rebuilt from Ā, so the residual outside their range is unknown.
+    only_data : (m, k) array, optional
+        The right-hand sides, if no others will come; a few can ride along in the QR.
     """
 
     operator: Matrix
@@ -45,11 +56,31 @@ class Design:
     def __post_init__(self) -> None:
         self.rows = self.rows or self.operator.shape[0]
 
+    @property
+    def is_direct(self) -> bool:
+        """Whether the operator can be factored, or needs no factoring."""
+        return isinstance(self.operator, Diagonal) or can_factor(*self.operator.shape)
+
+    @property
+    def has_observed_rows(self) -> bool:
+        """Whether each row is an observation, and not one of a factor that stands for them."""
+        return not self.normal_form and self.unit_rows is None
+
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute something of this design the first time that it is asked for."""
         if key not in self._memo:
-            self._memo[key] = compute()
-        return self._memo[key]
+            with Stopwatch() as watch:
+                self._memo[key] = compute(), watch
+        value, watch = self._memo[key]
+        watch.charge()
+        return value
+
+    def with_array(self) -> "Design":
+        """The same with the operator as a read-only array, unless that is too large to hold."""
+        rows, unknowns = self.operator.shape
+        if isinstance(self.operator, np.ndarray) or rows * unknowns > MAX_FACTOR_ENTRIES:
+            return self
+        return self.once("array", lambda: replace(self, operator=read_only(dense(self.operator))))
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_memo": {}}
@@ -57,13 +88,27 @@ class Design:
 
 @dataclass(eq=False)
 class Problem:
-    """A design and its right-hand sides, one a column.
+    """An operator and its right-hand sides, with whatever else is known of them.
 
-    sigma: the standard deviation of the noise in one row, where it is white and known.
-    clean: the noiseless data.
-    normal_error: what b̄ holds besides Dᵀy (numerical or model error), shape (n, k).
-    known: what theory knows of this case. Numbers among it go into the results.
-    pictures: raw data to draw, by name.
+    Parameters
+    ----------
+    design : Design
+        The operator, and the space of the unknowns.
+    data : (m, k) array
+        One right-hand side a column.
+    truth : Truth, optional
+    sigma : float, optional
+        The standard deviation of the noise in one row, where it is white and known.
+    clean : (m,) array, optional
+        The noiseless data.
+    normal_error : (n, k) array, optional
+        What b̄ holds besides Dᵀy: numerical or model error.
+    known : dict
+        What theory knows of this case. Numbers among it go into the results.
+    pictures : dict of Picture
+        Raw data to draw, by name.
+    seeds : (k,) array, optional
+        Set by a study, for methods that draw random numbers.
     """
 
     design: Design
@@ -74,6 +119,7 @@ class Problem:
     normal_error: Array | None = None
     known: dict[str, Any] = field(default_factory=dict)
     pictures: dict[str, "Picture"] = field(default_factory=dict)
+    seeds: Array | None = None
 
     @property
     def columns(self) -> int:
@@ -83,6 +129,40 @@ class Problem:
     def space(self) -> Space:
         return self.design.space
 
+    @property
+    def has_model_error(self) -> bool:
+        """Whether b̄ differs from Dᵀy by more than a normal form's rounding."""
+        if self.normal_error is None or not self.design.normal_form:
+            return self.normal_error is not None
+        sizes = column_squares(self.design.operator.T @ self.data)
+        return bool((column_squares(self.normal_error) > EPS * sizes).any())
+
+    def changed(self, **fields: Any) -> Self:
+        """A copy with these fields; unlike `dataclasses.replace`, it reads none of the others."""
+        other = copy.copy(self)
+        vars(other).update(fields)
+        return other
+
+    def freeze(self) -> None:
+        """Let no method alter what later fits rely on."""
+        carries_data = self.design.only_data is self.data
+        for owner in filter(None, (self, self.design, self.space, self.truth)):
+            for name, value in vars(owner).items():
+                if isinstance(value, np.ndarray):
+                    vars(owner)[name] = read_only(value)
+        if carries_data:
+            self.design.only_data = self.data
+
+    def reseed(self, column: int = 0) -> None:
+        """Make a method that uses the global generators give the same numbers on each run."""
+        if self.seeds is not None:
+            seed_global_generators(self.seeds[column])
+
+
+def seed_global_generators(seed: int) -> None:
+    np.random.seed(seed)  # noqa: NPY002
+    random.seed(int(seed))
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -90,23 +170,5 @@ class Picture:
 
     abscissa: Array
     values: Array
-
-
-def from_normal_form(normal_matrix: Array, normal_data: Array, space: Space) -> Problem:
-    """Rows D and data y with DᵀD = Ā, and with Dᵀy as much of b̄ as the range of Ā holds."""
-    whitener = space.whitener
-    if whitener.shape[1] < space.explored.sum():
-        seen = whitener @ space.root
-        hidden = (normal_matrix - normal_matrix @ seen)[space.explored][:, space.explored]
-        if np.abs(hidden).max() > 1e-5 * np.abs(normal_matrix).max():
-            raise InputError("B: is singular in a direction that Abar is not, so it is no norm")
-    values, vectors = np.linalg.eigh(whitener.T @ normal_matrix @ whitener)
-    if values[-1] <= 0 or values[0] < -1e-6 * values[-1]:
-        raise InputError("Abar: must be positive semi-definite and not zero")
-    # A negative eigenvalue shows how much error Ā carries.
-    kept = values > max(space.size * EPS * values[-1], -2 * values[0])
-    singular_values, vectors = np.sqrt(values[kept][::-1]), vectors[:, kept][:, ::-1]
-    rows = (vectors * singular_values).T @ space.root
-    data = (whitener @ vectors).T @ normal_data / singular_values[:, None]
-    normal_error = None if kept.all() else normal_data - rows.T @ data
-    return Problem(Design(rows, space, normal_form=True), data, normal_error=normal_error)
+    xlabel: str = ""
+    ylabel: str = ""

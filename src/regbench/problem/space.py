@@ -1,13 +1,15 @@
 """The space of the unknown: its L²(ρ) geometry, its derivatives and how to draw its members."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
+from typing import Literal, Protocol
 
 import numpy as np
 
 from regbench.errors import NotApplicable
 from regbench.problem.arrays import EPS, Array, Diagonal, Matrix, column_squares
+
+ErrorNorm = Literal["rho", "plain"]
 
 
 class FunctionBasis(Protocol):
@@ -18,10 +20,16 @@ class FunctionBasis(Protocol):
 class Space:
     """Coefficient vectors with the inner product of L²(ρ).
 
-    gram: B, as a matrix or as its diagonal.
-    grid: where each unknown sits on the line; None if the unknowns are modes, not places.
-    basis: the functions that the coefficients multiply; None if they are point values.
-    points, density, drawing: where to draw a member, ρ there, and the matrix of its values there.
+    Parameters
+    ----------
+    gram : (n, n) or (n,) array
+        B, or its diagonal.
+    grid : (n,) array, optional
+        Where each unknown sits on the line; None if the unknowns are modes, not places.
+    basis : optional
+        The functions that the coefficients multiply; None if they are point values.
+    points, density, drawing : arrays, optional
+        Where to draw a member, ρ there, and the matrix of its values there.
     """
 
     gram: Array
@@ -94,8 +102,15 @@ class Space:
 class Truth:
     """A true function, as its projection on the unknowns and its distance from them.
 
-    root: R such that ‖Rc‖ is the norm in which errors are measured.
-    values: the function at the space's drawn points, if it is not the projection.
+    Parameters
+    ----------
+    coefficients : (n,) array
+    root : matrix
+        R such that ‖Rc‖ is the norm in which errors are measured; usually ``space.root``.
+    distance : float
+        The norm of the part that no coefficients can give.
+    values : array, optional
+        The function at the space's drawn points, if it is not the projection.
     """
 
     coefficients: Array
@@ -110,6 +125,16 @@ class Truth:
     def errors(self, solutions: Array) -> Array:
         inside = column_squares(self.root @ (solutions - self.coefficients[:, None]))
         return np.sqrt(inside + self.distance**2)
+
+    def unweighted(self, space: Space) -> "Truth":
+        """The same truth, scored without ρ: by Σc², or by ∫φ² where there is a basis."""
+        if space.basis is None or space.drawing is None:
+            return replace(self, root=Diagonal(np.ones(space.size)))
+        weight = np.sqrt(space.drawn_points[1] - space.drawn_points[0])
+        values = space.drawn(self.coefficients) if self.values is None else self.values
+        best = np.linalg.lstsq(space.drawing, values)[0]
+        distance = weight * float(np.linalg.norm(values - space.drawing @ best))
+        return Truth(best, weight * np.linalg.qr(space.drawing, mode="r"), distance, values)
 
 
 def exploration_measure(operator: Matrix) -> Array:

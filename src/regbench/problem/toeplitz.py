@@ -10,7 +10,15 @@ from regbench.problem.arrays import Array
 
 
 class ToeplitzOperator:
-    """The matrix `scipy.linalg.toeplitz(column, row)`; with 2-D arguments, a stack of them."""
+    """The matrix ``scipy.linalg.toeplitz(column, row)``, applied by FFT and never formed.
+
+    Parameters
+    ----------
+    column : (m,) or (blocks, m) array
+        The first column; with two axes, the operator is a stack of such matrices.
+    row : (n,) or (blocks, n) array
+        The first row; its first entry is not used.
+    """
 
     def __init__(self, column: Array, row: Array) -> None:
         column, row = np.atleast_2d(column).astype(float), np.atleast_2d(row).astype(float)
@@ -52,6 +60,14 @@ class ToeplitzOperator:
         # Extended precision, so that a small sum is not lost in the difference of two large ones.
         running = np.cumsum(np.r_[0, np.abs(self.diagonals).sum(axis=0)], dtype=np.longdouble)
         return (running[self.height :] - running[: -self.height])[::-1].astype(float)
+
+    def parts(self) -> dict[str, tuple[tuple[str, ...], Array]]:
+        """What defines it, for a file: each block's first column and first row."""
+        width = self.shape[1]
+        return {
+            "toeplitz_column": (("block", "block_row"), self.diagonals[:, width - 1 :]),
+            "toeplitz_row": (("block", "unknown"), self.diagonals[:, width - 1 :: -1]),
+        }
 
     def toarray(self) -> Array:
         windows = sliding_window_view(self.diagonals, self.shape[1], axis=1)

@@ -1,19 +1,65 @@
-"""What a regularizer is."""
+"""What a regularizer is, and what it declares."""
 
-from typing import Annotated, ClassVar
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
 from regbench.candidates.base import Candidates
+from regbench.candidates.search import Choice, fixed_choice
 from regbench.parameters.component import Component
 from regbench.problem.problem import Problem
+from regbench.status import Needs, Status
+
+Norm = Literal["plain", "rho"]
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What the results store of a regularizer, so that nothing has to know it by name.
+
+    tunes_itself: it gives one fit, whatever the selector; `lam_is_fixed` if by a given λ.
+    lam_is_comparable: its λ means the same from one draw to the next.
+    smoothness, norm: s, if its penalty is the fractional norm of that order over this norm.
+    subspaces: those whose dimension its parameter counts.
+    """
+
+    needs: Needs = "data"
+    tunes_itself: bool = False
+    lam_is_fixed: bool = False
+    lam_is_comparable: bool = True
+    smoothness: float | None = None
+    norm: Norm | None = None
+    subspaces: Literal["fixed", "from the operator"] | None = None
+    colour: str | None = None
 
 
 class Regularizer(Component):
-    """Define `candidates`. With `lam` given, no selector runs."""
+    """A method in its most general form: define `candidates`.
+
+    For one formula, subclass `Filter`; for a solver, a plain function is enough. Typed attributes
+    of a subclass are its parameters, and are validated.
+
+    Parameters
+    ----------
+    lam : float, optional
+        A fixed λ. No selector then runs.
+
+    Attributes
+    ----------
+    needs : {"data", "noise level", "theory", "truth"}
+        What it must know. A study also notices when it reads ``problem.sigma`` or
+        ``problem.truth``, and stores the greater.
+    takes_array : bool
+        Whether ``problem.design.operator`` is made a dense array, where that fits in memory.
+    """
 
     lam: Annotated[float, Field(ge=0)] | None = None
 
+    needs: ClassVar[Needs] = "data"
+    takes_array: ClassVar[bool] = True
+    # Whether it uses ρ, which a large operator may be unable to give.
+    uses_measure: ClassVar[bool] = True
     # The selectors that measure best; docs/leaderboard.md has the figures.
     default_selector: ClassVar[str] = "guarded-gcv"
     normal_form_selector: ClassVar[str] = "likelihood"
@@ -22,6 +68,10 @@ class Regularizer(Component):
     def fixed_lam(self) -> float | None:
         return self.lam
 
+    def traits(self) -> Traits:
+        is_fixed = self.fixed_lam is not None
+        return Traits(self.needs, tunes_itself=is_fixed, lam_is_fixed=is_fixed)
+
     def candidates(self, problem: Problem) -> list[Candidates]:
         """Paths that between them cover each right-hand side once; usually one."""
         raise NotImplementedError
@@ -29,3 +79,17 @@ class Regularizer(Component):
     def retrain(self, problem: Problem, path: Candidates) -> list[Candidates]:
         """The candidates of a training fold, at the same positions as on `path`."""
         return self.candidates(problem)
+
+    def own_choice(self, path: Candidates) -> Choice:
+        """The choice of a regularizer that tunes itself."""
+        assert self.fixed_lam is not None
+        choice = fixed_choice(path.position(self.fixed_lam), path.width)
+        if path.discrete:  # a rank beyond what the operator has is cut down, and flagged
+            choice.status[path.lam(choice.positions) < self.fixed_lam] = Status.BOUNDARY
+        return choice
+
+
+class OnFactors(Regularizer):
+    """A regularizer that leaves the operator to the factorisations, which use its structure."""
+
+    takes_array: ClassVar[bool] = False

@@ -1,7 +1,7 @@
 """Regularizers that need only products with the operator and its transpose."""
 
 from dataclasses import replace
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -9,12 +9,12 @@ from tqdm import tqdm
 
 from regbench.candidates.base import Candidates
 from regbench.candidates.krylov import HybridPath, IterationPath, nested_modes, ritz_modes
+from regbench.candidates.search import minimise
 from regbench.errors import NotApplicable
-from regbench.linalg.golub_kahan import Bidiagonalisation, Whitened
+from regbench.linalg.golub_kahan import Bidiagonalisation, Whitened, WhitenedInRho, WhitenedInRkhs
 from regbench.parameters.component import Count
-from regbench.problem.problem import Problem
-from regbench.regularizers.base import Regularizer
-from regbench.selectors.gcv import Gcv
+from regbench.problem.problem import Design, Problem
+from regbench.regularizers.base import Norm, OnFactors, Traits
 
 # How near convergence the Tikhonov solution must be, for a given λ and for a chosen one.
 FIXED_TOLERANCE, SEARCH_TOLERANCE = 1e-8, 1e-2
@@ -24,17 +24,13 @@ PROBE_ROWS = 2048
 Iterations = Annotated[Count, Field(le=5000)]
 
 
-class Lsqr(Regularizer):
-    """LSQR, stopped early (Paige and Saunders); `lam` reports the iteration.
-
-    With `hybrid`, or with `lam` given, Tikhonov on the projected problem, which tends to l2.
-    """
-
+class _Krylov(OnFactors):
     hybrid: bool = False
     iterations: Iterations | None = None
     max_iterations: Iterations = 400
 
-    data_adaptive: ClassVar[bool] = False
+    def whitened(self, design: Design) -> Whitened:
+        raise NotImplementedError
 
     @property
     def damped(self) -> bool:
@@ -45,17 +41,16 @@ class Lsqr(Regularizer):
         return self.lam if self.damped else self.iterations
 
     def candidates(self, problem: Problem) -> list[Candidates]:
-        if problem.normal_error is not None:
-            raise NotApplicable("an iteration on the rows cannot see an error in the normal form")
-        operator = Whitened(problem.design, self.data_adaptive)
+        operator = self.whitened(problem.design)
         rows = operator.shape[0]
         count = 0 if self.fixed_lam is not None else min(max(PROBE_ROWS // rows, 1), 32)
         signs = np.random.default_rng(0).choice([-1.0, 1.0], (count, rows))
         probes = [Bidiagonalisation(operator, sign, self._limit) for sign in signs]
-        paths = []
+        paths: list[Candidates] = []
         for column in range(problem.columns):
             start = np.ascontiguousarray(problem.data[:, column])
             path = self._iterate(problem, Bidiagonalisation(operator, start, self._limit), probes)
+            path.products_per_step = operator.products_per_step
             path.columns = np.array([column])
             paths.append(path)
         return paths
@@ -69,7 +64,7 @@ class Lsqr(Regularizer):
 
     def _iterate(
         self, problem: Problem, run: Bidiagonalisation, probes: list[Bidiagonalisation]
-    ) -> Candidates:
+    ) -> HybridPath | IterationPath:
         """Extend the run until Tikhonov has converged at the given λ, or at GCV's."""
         steps = self.iterations or (64 if run.stored else 12)
         with tqdm(total=run.limit, desc="iterations", delay=3, disable=None, leave=False) as bar:
@@ -110,11 +105,36 @@ class Lsqr(Regularizer):
         elif problem.design.normal_form:
             return False
         else:
-            positions = Gcv().choose(hybrid, problem, self).positions
+            grid = hybrid.grid(0.4)
+            positions = minimise(grid, hybrid.cross_validation(grid), discrete=False).positions
         return not hybrid.cut_short(positions)[0]
 
 
-class Idarr(Lsqr):
+class Lsqr(_Krylov):
+    """LSQR, stopped early (Paige and Saunders), in the plain norm or that of L²(ρ).
+
+    `lam` reports the iteration. With `hybrid`, or with `lam` given, it is Tikhonov on the
+    projected problem, which tends to l2 or l2rho.
+    """
+
+    norm: Norm = "plain"
+
+    @property
+    def uses_measure(self) -> bool:  # type: ignore[override]
+        return self.norm == "rho"
+
+    def whitened(self, design: Design) -> Whitened:
+        return Whitened(design) if self.norm == "plain" else WhitenedInRho(design)
+
+    def traits(self) -> Traits:
+        return replace(super().traits(), colour="#949494")
+
+
+class Idarr(_Krylov):
     """Iterative DARTR (Li, Feng and Lu): LSQR in the DARTR norm; its hybrid tends to dartr."""
 
-    data_adaptive: ClassVar[bool] = True
+    def whitened(self, design: Design) -> Whitened:
+        return WhitenedInRkhs(design)
+
+    def traits(self) -> Traits:
+        return replace(super().traits(), colour="#00585e")

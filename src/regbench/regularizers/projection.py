@@ -6,17 +6,18 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from regbench.candidates.base import Candidates
-from regbench.candidates.filters import TruncatedPath
+from regbench.candidates.truncated import TruncatedPath
 from regbench.errors import NotApplicable
 from regbench.linalg.compression import compression_of
 from regbench.linalg.modes import Factor, euclidean_factor
 from regbench.parameters.component import Count, Whole
 from regbench.problem.arrays import EPS, Array, Diagonal, Matrix, column_squares
 from regbench.problem.problem import Design, Problem
-from regbench.regularizers.base import Regularizer
+from regbench.regularizers.base import OnFactors, Traits
+from regbench.status import Needs
 
 
-class Projection(Regularizer):
+class Projection(OnFactors):
     """Minimum-norm least squares on the first k functions; `lam` reports the dimension k.
 
     The functions are cosines where the unknowns lie on a grid, and else the unknowns in order.
@@ -33,6 +34,10 @@ class Projection(Regularizer):
     @property
     def fixed_lam(self) -> float | None:
         return self.dimension or self.lam
+
+    def traits(self) -> Traits:
+        needs: Needs = "theory" if self.cutoff else "data"
+        return replace(super().traits(), needs=needs, subspaces="fixed", colour="#5b3a9e")
 
     def candidates(self, problem: Problem) -> list[Candidates]:
         design = problem.design
@@ -115,6 +120,20 @@ class NestedPath(TruncatedPath):
 
     def residuals_at(self, positions: Array) -> Array:
         return column_squares(self.core @ self.solutions(positions) - self.data) + self.outside
+
+    def separations(self, changes: Array) -> Array:
+        """In the norm of the coefficients, since the modes are orthonormal only in the data."""
+        # Each change is a run of modes, and all start at the same one: one running sum serves.
+        first, lengths = np.flatnonzero(changes.any(axis=0))[0], np.count_nonzero(changes, axis=1)
+        vectors, plain = self.modes.vectors, self.unregularised
+        total, sizes = np.zeros((len(vectors), self.width)), []
+        for mode in range(first, first + lengths.max()):
+            total += np.outer(vectors[:, mode], plain[mode])
+            sizes.append(column_squares(total))
+        return np.array(sizes)[lengths - 1]
+
+    def noise_gains(self, grid: Array) -> Array:
+        return self.filters(grid)[0] @ column_squares(self.modes.vectors)
 
     def distances(self, grid: Array, matrix: Matrix, target: Array) -> Array:
         distances = super().distances(grid, matrix, target)

@@ -1,16 +1,17 @@
 """The truncated singular value decomposition."""
 
+from dataclasses import replace
 from typing import ClassVar
 
 from regbench.candidates.base import Candidates
-from regbench.candidates.filters import TruncatedPath
+from regbench.candidates.truncated import TruncatedPath
 from regbench.linalg.modes import euclidean_factor
 from regbench.parameters.component import Count, Whole
 from regbench.problem.problem import Problem
-from regbench.regularizers.base import Regularizer
+from regbench.regularizers.base import OnFactors, Traits
 
 
-class Tsvd(Regularizer):
+class Tsvd(OnFactors):
     """Least squares on the leading singular vectors; `lam` reports the rank."""
 
     lam: Whole | None = None
@@ -21,6 +22,9 @@ class Tsvd(Regularizer):
     @property
     def fixed_lam(self) -> float | None:
         return self.rank or self.lam
+
+    def traits(self) -> Traits:
+        return replace(super().traits(), subspaces="from the operator", colour="#56b4e9")
 
     def candidates(self, problem: Problem) -> list[Candidates]:
         return [TruncatedPath(euclidean_factor(problem.design).modes(problem))]

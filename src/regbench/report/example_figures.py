@@ -180,20 +180,15 @@ def lcurve_figures(view: View) -> Drawings:
         yield figure, f"L-curves of one draw{title and f' ({title})'}, with each selector's choice."
 
 
-PICTURES = {
-    "trajectory": ("time", "first coordinate of each particle"),
-    "density": ("x", "density, from early (light) to late"),
-    "input_functions": ("x", "input functions u"),
-    "output_functions": ("x", "noiseless outputs f"),
-}
-
-
 def data_figures(view: View) -> Drawings:
     variables = [str(name) for name in view.dataset.data_vars]
     names = [v.removeprefix("picture_") for v in variables if f"{v}_at" in variables]
     for name in names if view.examples else []:
         figure, grid = panels(len(view.examples))
-        abscissa, ordinate = PICTURES.get(name, ("", name.replace("_", " ")))
+        abscissa, ordinate = (
+            view.dataset[f"picture_{name}{part}"].attrs.get("long_name", default)
+            for part, default in (("_at", ""), ("", name.replace("_", " ")))
+        )
         for panel, (title, case) in zip(grid, view.examples, strict=True):
             curves = case[f"picture_{name}"].dropna(f"{name}_curve", how="all").values
             for curve, colour in zip(curves, sns.color_palette("crest", len(curves)), strict=True):

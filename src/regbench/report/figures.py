@@ -9,12 +9,14 @@ import pandas as pd
 import xarray as xr
 
 from regbench.report import example_figures, style, sweep_figures, theory_figures
+from regbench.report.parameter_figures import parameter_figures
 from regbench.report.view import Drawings, View
 
 CAPTIONS = "captions.json"
 FIGURES: dict[str, Callable[[View], Drawings]] = {
     "rate_map": theory_figures.rate_map_figures,
     "error": sweep_figures.error_figures,
+    "parameter": parameter_figures,
     "lambda": sweep_figures.lambda_figures,
     "quantiles": theory_figures.quantile_figures,
     "data": example_figures.data_figures,

@@ -11,8 +11,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from regbench.analysis.layout import study_of, sweep_axes
 from regbench.analysis.leaderboard import gather
-from regbench.io.atomic import replacing, write_text
-from regbench.io.results import DATASET, load_dataset
+from regbench.io.atomic import write_text
+from regbench.io.results import load_dataset
+from regbench.io.schema import DATASET
 from regbench.report import leaderboard_files
 from regbench.report.figures import CAPTIONS
 from regbench.report.tables import RATE_HEADINGS, rate_sections, read_table
@@ -22,8 +23,8 @@ MAX_SECTIONS = 60
 TOP_METHODS = 15
 
 
-def write_report(results: Path, names: list[str]) -> None:
-    """The leaderboard and index.html, from the studies' published files."""
+def write_report(results: Path, names: list[str], folder: Path) -> None:
+    """The leaderboard and index.html into `folder`, from the studies' files under `results`."""
     studies = []
 
     def datasets() -> Iterator[xr.Dataset]:  # one in memory at a time
@@ -33,21 +34,20 @@ def write_report(results: Path, names: list[str]) -> None:
             yield dataset
 
     entries = gather(datasets())
-    with replacing(results / "leaderboard") as folder:
-        table = leaderboard_files.write_leaderboard(entries, folder)
+    table = leaderboard_files.write_leaderboard(entries, folder / "leaderboard")
     loader = FileSystemLoader(Path(__file__).parent)
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     page = environment.get_template("index.html.j2").render(
         studies=studies,
         board=leaderboard_files.text_rows(table),
         board_headings=leaderboard_files.HEADINGS,
-        board_figures=_captions(results / "leaderboard"),
+        board_figures=_captions(folder / "leaderboard"),
         reference=table["reference"][0] if len(table) else "",
         rate_headings=(*RATE_HEADINGS, "notes"),
         top=TOP_METHODS,
         max_sections=MAX_SECTIONS,
     )
-    write_text(results / "index.html", page)
+    write_text(folder / "index.html", page)
 
 
 def _captions(folder: Path) -> dict[str, str]:

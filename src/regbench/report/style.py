@@ -15,12 +15,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator
 
-_PALETTE = sns.color_palette("colorblind").as_hex()
-COLOURS = {
-    "l2": _PALETTE[0], "l2rho": _PALETTE[1], "dartr": _PALETTE[2], "adaptive": "#c1272d",
-    "h1": _PALETTE[4], "h2": _PALETTE[5], "tsvd": _PALETTE[9], "projection": "#5b3a9e",
-    "idarr": "#00585e", "lsqr": _PALETTE[7],
-}  # fmt: skip
 _SPARE = ["#e7298a", "#7a7a00", "#1f2f6b", "#8c510a", "#66a61e", "#b15bd6", "#ff7f6b", "#3d3d3d"]
 TRUTH = "black"
 PANEL_WIDTH, PANEL_HEIGHT = 2.6, 2.1
@@ -49,14 +43,10 @@ def plain(label: object) -> str:
 def method_colours(regularizers: Sequence[dict[str, Any]]) -> dict[str, str]:
     """By label. A method has one colour in every study, unless a variant beside it holds that."""
     colours: dict[str, str] = {}
-    for method in sorted(regularizers, key=lambda method: method["label"] != method["name"]):
-        wanted = [COLOURS.get(method["name"])]
-        if method["name"] == "fractional":
-            same = {0: COLOURS["l2rho"], 1: COLOURS["dartr"]}.get(method["s"])
-            wanted = [
-                same,
-                mpl.colors.to_hex(mpl.colormaps["plasma"](0.8 / (1 + method["s"] ** 2 / 2))),
-            ]
+    for method in sorted(regularizers, key=lambda m: m["label"] != m["parameters"]["name"]):
+        wanted = [method["colour"]]
+        if (s := method["smoothness"]) is not None:
+            wanted.append(mpl.colors.to_hex(mpl.colormaps["plasma"](0.8 / (1 + s**2 / 2))))
         offset = zlib.crc32(method["label"].encode()) % len(_SPARE)
         wanted += _SPARE[offset:] + _SPARE[:offset]
         free = (colour for colour in wanted if colour and colour not in colours.values())

@@ -21,9 +21,9 @@ THEORY: dict[str, Any] = {"linestyle": (0, (4, 2)), "linewidth": 0.9}
 def error_figures(view: View) -> Drawings:
     p = view.study["rates"]["p"][0]
     caption = (
-        "Error in L²(ρ), not squared: the median over replicates, with the band from the 10th to "
-        f"the 90th percentile. Dotted, the L^{p:g} mean that the rates are fitted to, which a few "
-        "wild fits can lift out of view. A cross marks a point with failed fits."
+        f"{view.error_name}, not squared: the median over replicates, with the band from the 10th "
+        f"to the 90th percentile. Dotted, the L^{p:g} mean that the rates are fitted to, which a "
+        "few wild fits can lift out of view. A cross marks a point with failed fits."
     )
     return _against_sweep(view, "error", p, "error", caption)
 

@@ -16,9 +16,13 @@ def rate_map_figures(view: View) -> Drawings:
     """Needs a sweep over the noise and r alone, and several fractional norms with oracle-mean."""
     dataset, rates = view.dataset, view.rates
     smoothness = {
-        m["label"]: m["s"] for m in view.study["regularizers"] if m["name"] == "fractional"
+        m["label"]: m["smoothness"] for m in view.regularizers if m["smoothness"] is not None
     }
-    if "r" not in sweep_axes(dataset) or len(sweep_axes(dataset)) != 2 or len(smoothness) < 2:
+    if (
+        "r" not in sweep_axes(dataset)
+        or len(sweep_axes(dataset)) != 2
+        or len(set(smoothness.values())) < 2
+    ):
         return
     exact = rates[
         (rates["quantity"] == "risk") & (rates["axis"] != "r") & (rates["predicted"] != "")
@@ -67,8 +71,8 @@ def rate_map_figures(view: View) -> Drawings:
 
 def quantile_figures(view: View) -> Drawings:
     dataset, replicates = view.dataset, view.dataset.sizes["replicate"]
-    methods = [m["label"] for m in view.study["regularizers"] if m["name"] == "projection"]
-    rules = [m["label"] for m in view.study["selectors"] if m["name"] == "apriori"]
+    methods = [m["label"] for m in view.regularizers if m["subspaces"] == "fixed"]
+    rules = [m["label"] for m in view.rules if m["optimal_for"] == "rate"]
     if "known_design_t" not in dataset or not (methods and rules) or replicates < 50:
         return
     main = rate_axes(dataset)[:1]

@@ -9,7 +9,15 @@ import pandas as pd
 import xarray as xr
 from matplotlib.figure import Figure
 
-from regbench.analysis.layout import describe_setting, rate_axes, settings, study_of, sweep_axes
+from regbench.analysis.layout import (
+    describe_setting,
+    error_norm,
+    methods_of,
+    rate_axes,
+    settings,
+    study_of,
+    sweep_axes,
+)
 from regbench.report.style import heading, method_colours
 from regbench.status import Status
 
@@ -38,8 +46,20 @@ class View:
         return study_of(self.dataset)
 
     @cached_property
+    def regularizers(self) -> list[dict[str, Any]]:
+        return methods_of(self.dataset, "regularizers")
+
+    @cached_property
+    def rules(self) -> list[dict[str, Any]]:
+        return methods_of(self.dataset, "selectors")
+
+    @property
+    def error_name(self) -> str:
+        return "Error in L²(ρ)" if error_norm(self.dataset) == "rho" else "Unweighted error"
+
+    @cached_property
     def colours(self) -> dict[str, str]:
-        return method_colours(self.study["regularizers"])
+        return method_colours(self.regularizers)
 
     @cached_property
     def selectors(self) -> list[str]:
@@ -60,10 +80,8 @@ class View:
         """The first selector that gave an estimate from the data alone, or else any that did."""
         usable = case["status"].sel(regularizer=regularizer).values <= Status.BOUNDARY
         ranked = [
-            (not works, selector["name"].startswith("oracle"), index, selector["label"])
-            for index, (selector, works) in enumerate(
-                zip(self.study["selectors"], usable, strict=True)
-            )
+            (not works, selector["needs"] == "truth", index, selector["label"])
+            for index, (selector, works) in enumerate(zip(self.rules, usable, strict=True))
         ]
         return min(ranked)[-1]
 

@@ -1,6 +1,6 @@
 """k-fold cross-validation over whole independent units."""
 
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
@@ -11,10 +11,8 @@ from regbench.errors import NotApplicable
 from regbench.parameters.component import Count
 from regbench.problem.arrays import Array, dense
 from regbench.problem.problem import Design, Problem, can_factor
-from regbench.selectors.base import Selector, require_rows
-
-if TYPE_CHECKING:
-    from regbench.regularizers.base import Regularizer
+from regbench.regularizers.base import Regularizer
+from regbench.selectors.base import SOLUTIONS, Selector, require_rows
 
 
 class CrossValidation(Selector):
@@ -22,10 +20,10 @@ class CrossValidation(Selector):
 
     folds: Annotated[Count, Field(ge=2, le=1000)] = 5
 
-    step: ClassVar[float] = 0.5
-    reads_filters: ClassVar[bool] = False
+    step = 0.5
+    reads = SOLUTIONS
 
-    def choose(self, path: Candidates, problem: Problem, regularizer: "Regularizer") -> Choice:
+    def choose(self, path: Candidates, problem: Problem, regularizer: Regularizer) -> Choice:
         require_rows(problem)
         design = problem.design
         if design.units is None or design.units.max() < 1:
@@ -37,7 +35,12 @@ class CrossValidation(Selector):
         for held, scale, training in design.once(
             ("folds", self.folds), lambda: self._split(design)
         ):
-            subproblem = Problem(training, scale * data[~held], known=problem.known)
+            subproblem = problem.changed(
+                design=training, data=scale * data[~held], clean=None, normal_error=None
+            )
+            if (sigma := vars(problem)["sigma"]) is not None:  # passed on, not consulted
+                subproblem.sigma = scale * sigma
+            subproblem.freeze()
             held_rows = dense(design.operator)[held]
             for trained in regularizer.retrain(subproblem, path):
                 target = data[held][:, trained.columns]

@@ -1,28 +1,28 @@
 """Choices that know the truth: the yardsticks for the others."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import Any
 
 import numpy as np
 
-from regbench.candidates.base import Candidates, Reach
+from regbench.candidates.base import Candidates, Capability, Reach
 from regbench.candidates.search import Choice, minimise
 from regbench.errors import NotApplicable
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem
-from regbench.selectors.base import Selector, filter_path
-
-if TYPE_CHECKING:
-    from regbench.regularizers.base import Regularizer
+from regbench.regularizers.base import Regularizer
+from regbench.selectors.base import SOLUTIONS, Selector
 
 
 class Oracle(Selector):
     """Least true error, for each draw."""
 
+    needs = "truth"
+    optimal_for = "draw"
     # Outside its own norm, each λ costs a matrix product; this spacing finds the error to 1e-3.
-    step: ClassVar[float] = 0.8
-    reach: ClassVar[Reach] = Reach.WHOLE
-    reads_filters: ClassVar[bool] = False
+    step = 0.8
+    reach = Reach.WHOLE
+    reads = SOLUTIONS
 
     def criterion(self, path: Candidates, grid: Array, problem: Problem) -> Array:
         if problem.truth is None:
@@ -33,11 +33,14 @@ class Oracle(Selector):
 class OracleMean(Selector):
     """Least expected squared error under white noise, in closed form: the theorems' λ*."""
 
-    reads_filters: ClassVar[bool] = False
+    needs = "truth"
+    optimal_for = "mean"
+    reads = SOLUTIONS
 
-    def choose(self, path: Candidates, problem: Problem, regularizer: "Regularizer") -> Choice:
-        path, truth, sigma = filter_path(path), problem.truth, problem.sigma
-        if truth is None or sigma is None or path.modes.noiseless is None:
+    def choose(self, path: Any, problem: Problem, regularizer: Regularizer) -> Choice:
+        truth, sigma = problem.truth, problem.sigma
+        is_linear = Capability.FILTER_FACTORS in path.gives and path.modes.noiseless is not None
+        if truth is None or sigma is None or not is_linear:
             raise NotApplicable(
                 "it needs the truth, white noise and an estimate that is linear in the data"
             )

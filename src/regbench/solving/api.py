@@ -2,24 +2,28 @@
 
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from regbench.errors import InputError, NotApplicable
-from regbench.parameters.validation import validated
+from regbench.parameters.validation import suggest
 from regbench.problem import checks
 from regbench.problem.arrays import Array, Matrix, dense
-from regbench.problem.problem import Design, Problem, can_factor, from_normal_form
-from regbench.problem.space import Space, Truth, exploration_measure
+from regbench.problem.normal_form import from_normal_form
+from regbench.problem.problem import Design, Problem, can_factor
+from regbench.problem.space import ErrorNorm, Space, Truth, exploration_measure
+from regbench.problem.stopwatch import Stopwatch
 from regbench.registry import build
 from regbench.regularizers.base import Regularizer
+from regbench.regularizers.baseline import default_regularizer
 from regbench.selectors.base import Selector
-from regbench.solving.estimates import select
+from regbench.solving.estimates import candidates_of, select
 from regbench.solving.fit import Fit
 from regbench.status import Status
 
-Method = str | Mapping[str, Any] | Regularizer | Selector | None
+# A name; a class, an instance or a function; or a mapping of `name` and parameters.
+Method = Any
 
 
 def solve(
@@ -33,39 +37,64 @@ def solve(
     weights: Any = None,
     truth: Any = None,
     units: Any = None,
+    error_norm: ErrorNorm = "rho",
 ) -> Fit:
     """Minimise ‖y − Ac‖² + λ‖c‖²_*, with a λ of its own for each column of y.
 
-    A: (m, n) array, sparse matrix or LinearOperator.
-    y: (m,) or (m, k).
-    regularizer: a name, or a mapping of `name` and parameters. The default is `adaptive`, or
-        `idarr` for an operator too large to factor.
-    selector: likewise. The default is the one that measures best for the regularizer.
-    lam: a fixed λ. With no regularizer named, 0 gives the minimum-norm least-squares solution.
-    sigma: the standard deviation of the noise in one row, for `discrepancy`.
-    weights: the exploration measure; the default is ρ_l ∝ Σ_i |A_il|.
-    truth: (n,), for the oracle selectors and `Fit.error`.
-    units: (m,) labels of the independent units that `cv` keeps whole; the default is each row.
+    Parameters
+    ----------
+    A : (m, n) array, sparse matrix or linear operator
+    y : (m,) or (m, k) array
+    regularizer : str, mapping, function, class or instance, optional
+        A name from ``regbench list``; a mapping of ``name`` and parameters; a function of (A, y);
+        a scikit-learn estimator; or a `Filter` or `Regularizer`. The default needs no tuning.
+    selector : str, mapping, class or instance, optional
+        The rule for λ. The default is the one that measures best for the regularizer.
+    lam : float, optional
+        A fixed λ. With no regularizer named, 0 gives the minimum-norm least-squares solution.
+    sigma : float, optional
+        The standard deviation of the noise in one row, for the rules that need it.
+    weights : (n,) array, optional
+        The exploration measure ρ. The default is ρ_l ∝ Σ_i |A_il|.
+    truth : (n,) array, optional
+        For the oracle selectors and `Fit.error`.
+    units : (m,) array, optional
+        Labels of the independent units that `cv` keeps whole. The default is each row.
+    error_norm : {"rho", "plain"}
+        The norm of `Fit.error` and of the oracles: that of L²(ρ), or the Euclidean one.
+
+    Returns
+    -------
+    Fit
+
+    Raises
+    ------
+    InputError
+        If an argument is wrong; `NotApplicable`, if the methods do not suit the problem.
+
+    Examples
+    --------
+    >>> fit = regbench.solve(A, y)
+    >>> fit = regbench.solve(A, y, {"name": "fractional", "s": 1.5}, "lcurve")
     """
     operator = checks.checked_operator(A, "A")
     rows, unknowns = operator.shape
     data = checks.checked_data(y, rows, "y")
-    if regularizer is None and not can_factor(rows, unknowns):
-        regularizer = "lsqr" if lam == 0 else "idarr"
+    name, penalty = _regularizer(regularizer, lam, can_factor(rows, unknowns))
     if sigma is not None and not (np.ndim(sigma) == 0 and 0 < sigma < np.inf):
         raise InputError(f"sigma: must be one positive number, not {sigma}")
     if units is not None and np.shape(units) != (rows,):
         raise InputError(f"units: needs one label for each of the {rows} rows")
     labels = np.arange(rows) if units is None else np.unique(units, return_inverse=True)[1]
-    space = Space(_measure(operator, weights, regularizer), np.arange(float(unknowns)))
+    space = Space(_measure(operator, weights, penalty), np.arange(float(unknowns)))
     columns = data.reshape(rows, -1).copy()  # the fit outlives the call, and the caller may reuse y
     problem = Problem(
         Design(operator, space, units=labels, only_data=columns), columns, sigma=sigma
     )
     if truth is not None:
-        problem.truth = Truth(checks.checked_vector(truth, unknowns, "truth"), space.root)
+        problem.truth = _truth(truth, space, error_norm)
         problem.clean = operator @ problem.truth.coefficients
-    return solve_problem(problem, regularizer, selector, lam=lam, single=data.ndim == 1)
+    return _fit(problem, name, penalty, selector, data.ndim == 1)
 
 
 def solve_normal(
@@ -77,10 +106,28 @@ def solve_normal(
     *,
     lam: float | None = None,
     truth: Any = None,
+    error_norm: ErrorNorm = "rho",
 ) -> Fit:
-    """Minimise cᵀĀc − 2·b̄ᵀc + λ‖c‖²_*; the other arguments are those of `solve`.
+    """Minimise cᵀĀc − 2·b̄ᵀc + λ‖c‖²_*, for a problem that comes as its normal equations.
 
-    B is the Gram matrix of the basis in L²(ρ), or its diagonal; the default is the identity.
+    Parameters
+    ----------
+    Abar : (n, n) array
+        Symmetric and positive semi-definite.
+    bbar : (n,) or (n, k) array
+    B : (n, n) or (n,) array, optional
+        The Gram matrix of the basis in L²(ρ), or its diagonal. The default is the identity.
+    regularizer, selector, lam, truth, error_norm
+        As for `solve`.
+
+    Returns
+    -------
+    Fit
+
+    Notes
+    -----
+    Forming Ā loses half the digits, and the residual outside its range, so rules such as `gcv` do
+    not apply. If you have the rows, give them to `solve`.
     """
     matrix = _symmetric(Abar, "Abar")
     size = len(matrix)
@@ -89,7 +136,7 @@ def solve_normal(
     space = Space(gram, np.arange(float(size)))
     problem = from_normal_form(matrix, data.reshape(size, -1), space)
     if truth is not None:
-        problem.truth = Truth(checks.checked_vector(truth, size, "truth"), space.root)
+        problem.truth = _truth(truth, space, error_norm)
     return solve_problem(problem, regularizer, selector, lam=lam, single=data.ndim == 1)
 
 
@@ -101,42 +148,77 @@ def solve_problem(
     lam: float | None = None,
     single: bool = False,
 ) -> Fit:
-    """Solve a `Problem`, such as a family generates; `single` drops the right-hand sides' axis."""
-    if regularizer is None:
+    """Solve a `Problem`, such as a family generates.
+
+    Parameters
+    ----------
+    problem : Problem
+    regularizer, selector, lam
+        As for `solve`.
+    single : bool
+        Whether to drop the right-hand sides' axis from the fit's values.
+
+    Returns
+    -------
+    Fit
+    """
+    return _fit(
+        problem, *_regularizer(regularizer, lam, problem.design.is_direct), selector, single
+    )
+
+
+def _regularizer(method: Method, lam: float | None, is_direct: bool) -> tuple[str, Regularizer]:
+    if method is None:
         if lam:
             raise InputError("lam: a fixed λ needs a regularizer, such as 'l2' or 'dartr'")
-        regularizer = "adaptive" if lam is None else "l2"
-    penalty: Regularizer = build("regularizer", regularizer, "regularizer")
-    if lam is not None:
-        if not (np.ndim(lam) == 0 and 0 <= lam < np.inf):
-            raise InputError(f"lam: must be one number, 0 or more, not {lam}")
-        if penalty.fixed_lam is not None:
-            raise InputError("lam: the regularizer's own parameters already fix it")
-        penalty = validated(type(penalty), dict(penalty) | {"lam": float(lam)})
+        method = default_regularizer(is_direct, least_squares=lam == 0)
+    if lam is None:
+        return _name(method), build("regularizer", method, "regularizer")
+    if not (np.ndim(lam) == 0 and 0 <= lam < np.inf):
+        raise InputError(f"lam: must be one number, 0 or more, not {lam}")
+    spec = dict(method) if isinstance(method, Mapping) else {"name": method}
+    penalty = build("regularizer", spec | {"lam": float(lam)}, "regularizer")
+    if penalty.fixed_lam != lam or spec.get("lam", getattr(method, "lam", None)) is not None:
+        raise InputError("lam: the regularizer's own parameters already fix it")
+    return _name(method), penalty
+
+
+def _fit(problem: Problem, name: str, penalty: Regularizer, selector: Method, single: bool) -> Fit:
     if selector is not None and penalty.fixed_lam is not None:
         raise InputError("selector: there is nothing to select when λ or the rank is given")
     if selector is None:
         normal = problem.design.normal_form
         selector = penalty.normal_form_selector if normal else penalty.default_selector
     rule: Selector = build("selector", selector, "selector")
-    names = _name(regularizer), "fixed" if penalty.fixed_lam is not None else _name(selector)
+    own = "its own tuning" if penalty.fixed_lam is None else "fixed"
+    names = name, own if penalty.traits().tunes_itself else _name(selector)
     try:
-        estimates = select(problem, penalty.candidates(problem), penalty, rule)
+        with Stopwatch() as watch:
+            estimates = select(problem, candidates_of(problem, penalty), penalty, rule)
     except NotApplicable as error:
         raise NotApplicable(f"{names[0]} with {names[1]} does not apply: {error}") from error
     if failures := int((estimates.status == Status.FAILED).sum()):
         message = f"{failures} of {problem.columns} fits failed: {estimates.message}"
         warnings.warn(message, stacklevel=3)
-    return Fit(problem, estimates, *names, single)
+    seconds = (watch.seconds + watch.shared_seconds) / problem.columns
+    return Fit(problem, estimates, *names, single, seconds)
 
 
 def _name(method: Method) -> str:
-    if isinstance(method, Mapping):
-        return str(method["name"])
-    return method if isinstance(method, str) else type(method).__name__
+    method = method["name"] if isinstance(method, Mapping) else method
+    return method if isinstance(method, str) else getattr(method, "__name__", type(method).__name__)
 
 
-def _measure(operator: Matrix, weights: Any, regularizer: Method) -> Array:
+def _truth(values: Any, space: Space, norm: ErrorNorm) -> Truth:
+    if norm not in get_args(ErrorNorm):
+        raise InputError(
+            f"error_norm: unknown value {norm!r}; {suggest(norm, get_args(ErrorNorm))}"
+        )
+    truth = Truth(checks.checked_vector(values, space.size, "truth"), space.root)
+    return truth if norm == "rho" else truth.unweighted(space)
+
+
+def _measure(operator: Matrix, weights: Any, regularizer: Regularizer) -> Array:
     rows, unknowns = operator.shape
     if weights is not None:
         return checks.checked_weights(weights, unknowns, "weights")
@@ -144,7 +226,7 @@ def _measure(operator: Matrix, weights: Any, regularizer: Method) -> Array:
         return exploration_measure(operator)
     if can_factor(rows, unknowns):
         return exploration_measure(dense(operator))
-    if _name(regularizer) == "lsqr":
+    if not regularizer.uses_measure:
         return np.full(unknowns, 1 / unknowns)
     raise InputError(
         "weights: an operator this large cannot give its absolute column sums; pass them, or "

@@ -1,17 +1,14 @@
 """A single fit as a dataset."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import xarray as xr
 
 from regbench.io.schema import FORMAT_VERSION, attributes, package_versions
 
-if TYPE_CHECKING:
-    from regbench.solving.fit import Fit
 
-
-def fit_dataset(fit: "Fit") -> xr.Dataset:
+def fit_dataset(fit: Any) -> xr.Dataset:
     space, each = fit.problem.space, () if fit.single else ("column",)
     band = fit.band or (None, None)
     values: dict[str, tuple[tuple[str, ...], Any]] = {
@@ -28,7 +25,11 @@ def fit_dataset(fit: "Fit") -> xr.Dataset:
         "error": (each, fit.error),
         "weights": (("unknown",), space.diagonal),
         "explored": (("unknown",), space.explored.astype(np.int8)),
+        "seconds": ((), fit.seconds),
+        "products": (each, fit.products),
     }
+    for name, curve in zip(("curve_lam", "curve"), fit.curve or (), strict=False):
+        values[name] = ("candidate", *each), curve
     coordinates = {}
     if space.basis is not None:
         values["kernel"] = (("distance", *each), space.drawn(fit.solution))

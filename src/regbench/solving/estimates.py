@@ -1,26 +1,32 @@
 """Candidates and a selector to estimates: the step that `solve` and the workflow share."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
-from regbench.candidates.base import Candidates
-from regbench.candidates.search import Choice, fixed_choice
+from regbench.candidates.base import Candidates, Capability
+from regbench.candidates.search import Choice
+from regbench.errors import InputError, NotApplicable
 from regbench.problem.arrays import Array, column_squares
 from regbench.problem.problem import Problem
+from regbench.regularizers.base import Regularizer
+from regbench.selectors.base import Selector
 from regbench.status import Status
 
-if TYPE_CHECKING:
-    from regbench.regularizers.base import Regularizer
-    from regbench.selectors.base import Selector
+
+class Curve(NamedTuple):
+    """A selector's criterion at each candidate's λ; for several right-hand sides, a column each."""
+
+    lam: Array
+    criterion: Array
 
 
 @dataclass
 class Estimates:
     """One estimate for each right-hand side, which is the last axis of every array.
 
-    curve: λ and the selector's criterion for the first right-hand side.
+    curves: for each path, its right-hand sides and their curves.
     """
 
     solution: Array
@@ -29,7 +35,7 @@ class Estimates:
     status: Array
     note: Array
     extras: dict[str, Array] = field(default_factory=dict)
-    curve: tuple[Array, Array] | None = None
+    curves: list[tuple[Array, Curve]] = field(default_factory=list)
     message: str = ""
 
     @classmethod
@@ -44,21 +50,51 @@ class Estimates:
             message=message,
         )
 
+    def curve(self, column: int) -> Curve | None:
+        for columns, (lam, criterion) in self.curves:
+            if len(place := np.flatnonzero(columns == column)):
+                return Curve(lam, criterion[:, place[0]])
+        return None
+
+    def all_curves(self) -> Curve | None:
+        """(candidates × k), padded with NaN where one path is shorter than another."""
+        if not self.curves:
+            return None
+        length = max(len(curve.lam) for _, curve in self.curves)
+        lams, criteria = np.full((2, length, len(self.lam)), np.nan)
+        for columns, (lam, criterion) in self.curves:
+            lams[: len(lam), columns], criteria[: len(lam), columns] = lam[:, None], criterion
+        return Curve(lams, criteria)
+
+
+def candidates_of(problem: Problem, regularizer: Regularizer) -> list[Candidates]:
+    """The regularizer's paths. It sees the whole problem, and can change none of it."""
+    problem.freeze()
+    problem.reseed()
+    design = problem.design.with_array() if regularizer.takes_array else problem.design
+    paths = regularizer.candidates(problem.changed(design=design))
+    if not (isinstance(paths, list) and paths and all(isinstance(p, Candidates) for p in paths)):
+        raise InputError("candidates() must return a list of paths")
+    if problem.has_model_error and any(Capability.NORMAL_ERROR not in p.gives for p in paths):
+        raise NotApplicable("it works on the rows, and cannot see an error in the normal equations")
+    return paths
+
 
 def select(
-    problem: Problem, paths: list[Candidates], regularizer: "Regularizer", selector: "Selector"
+    problem: Problem, paths: list[Candidates], regularizer: Regularizer, selector: Selector
 ) -> Estimates:
-    """Choose on each path, and gather the estimates. A fixed λ takes the selector's place."""
+    """Choose on each path, and gather the estimates. A regularizer may tune itself instead."""
+    problem.freeze()
+    problem.reseed()
     estimates = Estimates.missing(problem, Status.FAILED)
+    tunes_itself = regularizer.traits().tunes_itself
     for path in paths:
         # Criteria take logarithms and ratios of what may be zero; the search expects that.
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            if (lam := regularizer.fixed_lam) is None:
-                choice = selector.select(path, problem, regularizer)
+            if tunes_itself:
+                choice = regularizer.own_choice(path)
             else:
-                choice = fixed_choice(path.position(lam), path.width)
-                if path.discrete:  # a rank beyond what the operator has is cut down, and flagged
-                    choice.status[path.lam(choice.positions) < lam] = Status.BOUNDARY
+                choice = selector.select(path, problem, regularizer)
             _gather(estimates, problem, path, choice)
 
     if problem.normal_error is not None:
@@ -67,7 +103,7 @@ def select(
         estimates.residual = np.sqrt(column_squares(misfit))
     failed = estimates.status == Status.FAILED
     if (overflowed := ~failed & ~np.isfinite(estimates.solution).all(axis=0)).any():
-        estimates.message = "the estimate is not finite"
+        estimates.message = estimates.message or "the estimate is not finite"
         failed |= overflowed
     if failed.any():
         estimates.status[failed] = Status.FAILED
@@ -85,7 +121,7 @@ def _gather(estimates: Estimates, problem: Problem, path: Candidates, choice: Ch
     cut_short = path.cut_short(choice.positions) & (choice.status == Status.OK)
     estimates.status[columns] = np.where(cut_short, Status.BOUNDARY, choice.status)
     estimates.note[columns] = path.note
-    estimates.message = estimates.message or choice.message
+    estimates.message = estimates.message or path.failure or choice.message
     if (failed := choice.status == Status.FAILED).any() and problem.normal_error is None:
         # Where all candidates coincide there is nothing to choose, and often no criterion either.
         ends = [path.solutions(np.full(path.width, end)) for end in path.grid(1.0)[[0, -1]]]
@@ -99,5 +135,7 @@ def _gather(estimates: Estimates, problem: Problem, path: Candidates, choice: Ch
         if name not in estimates.extras:
             estimates.extras[name] = np.full((*values.shape[:-1], problem.columns), np.nan)
         estimates.extras[name][..., columns] = values
-    if path.holds_first and choice.grid is not None and choice.curve is not None:
-        estimates.curve = path.lam(choice.grid), choice.curve[:, 0].copy()
+    if choice.grid is not None and choice.curve is not None:
+        criterion = np.broadcast_to(choice.curve, (len(choice.grid), path.width))
+        curve = Curve(path.lam(choice.grid), criterion)
+        estimates.curves.append((np.arange(problem.columns)[columns], curve))

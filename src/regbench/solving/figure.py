@@ -1,6 +1,6 @@
 """The figure of a single fit."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -8,22 +8,20 @@ from matplotlib.figure import Figure
 from regbench.errors import InputError
 from regbench.regularizers.adaptive.posterior import BAND_QUANTILE
 from regbench.report.example_figures import GREY, draw_density
-from regbench.report.style import COLOURS, TRUTH, log_scale, panels, plain, theme
-
-if TYPE_CHECKING:
-    from regbench.solving.fit import Fit
+from regbench.report.style import TRUTH, log_scale, panels, plain, theme
 
 MAX_DOTS = 2000
+FIT_COLOUR = "#c1272d"
 
 
-def fit_figure(fit: "Fit", column: int) -> Figure:
+def fit_figure(fit: Any, column: int) -> Figure:
     problem, found = fit.problem, fit.estimates
     if not 0 <= column < problem.columns:
         raise InputError(f"column: must be from 0 to {problem.columns - 1}")
     space, design, solution = problem.space, problem.design, found.solution[:, column]
-    has_rows = not design.normal_form and design.unit_rows is None
-    curve = found.curve if column == 0 else None
-    colour = COLOURS.get(fit.regularizer, TRUTH)
+    has_rows = design.has_observed_rows
+    curve = found.curve(column)
+    colour = FIT_COLOUR
     with theme():
         figure, grid = panels(1 + has_rows + (curve is not None))
         figure.set_size_inches(3.4 * len(grid), 3)
@@ -45,7 +43,7 @@ def fit_figure(fit: "Fit", column: int) -> Figure:
         if curve is not None:
             lams, values = curve[0], np.where(np.isfinite(curve[1]), curve[1], np.nan)
             grid[-1].plot(lams, values, color=colour)
-            grid[-1].axvline(found.lam[0], color=TRUTH, linestyle=":")
+            grid[-1].axvline(found.lam[column], color=TRUTH, linestyle=":")
             log_scale(grid[-1], "x" if (values <= 0).any() else "xy")
             grid[-1].set(title=plain(fit.selector), xlabel="λ")
         figure.suptitle(plain(f"{fit.regularizer} {found.note[column]}"), fontsize="medium")

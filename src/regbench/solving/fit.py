@@ -10,7 +10,7 @@ from regbench.linalg.modes import weighted_factor
 from regbench.problem.arrays import Array, column_squares
 from regbench.problem.problem import Problem
 from regbench.regularizers.adaptive.posterior import BAND_QUANTILE
-from regbench.solving.estimates import Estimates
+from regbench.solving.estimates import Curve, Estimates
 from regbench.status import STATUS_NAMES
 
 if TYPE_CHECKING:
@@ -20,13 +20,28 @@ if TYPE_CHECKING:
 
 @dataclass(repr=False)
 class Fit:
-    """For one right-hand side, values are scalars and (n,) arrays; for k, they gain a last axis."""
+    """The result of `solve`.
+
+    For one right-hand side, values are scalars and (n,) arrays; for k, they gain a last axis.
+
+    Attributes
+    ----------
+    solution, lam, status, residual, relative_residual, error, curve, products
+        See each property.
+    prior, sigma, std, band
+        Of the default regularizer only; otherwise None.
+    regularizer, selector : str
+        The methods' names.
+    seconds : float
+        The time taken for each right-hand side, with its share of the factorisation.
+    """
 
     problem: Problem
     estimates: Estimates
     regularizer: str
     selector: str
     single: bool
+    seconds: float
 
     def _shaped(self, values: Array | None) -> Any:
         if values is None or not self.single:
@@ -58,9 +73,19 @@ class Fit:
 
     @property
     def error(self) -> Any:
-        """The L²(ρ) distance from the truth, if one was given."""
+        """The distance from the truth, if one was given, in the norm of `error_norm`."""
         truth = self.problem.truth
         return None if truth is None else self._shaped(truth.errors(self.estimates.solution))
+
+    @property
+    def curve(self) -> Curve | None:
+        """The selector's criterion against λ, as (lam, criterion); None if no selector ran."""
+        return self.estimates.curve(0) if self.single else self.estimates.all_curves()
+
+    @property
+    def products(self) -> Any:
+        """For an iteration, the products with A or Aᵀ that reach the chosen iterate."""
+        return self._shaped(self.estimates.extras.get("products"))
 
     @property
     def prior(self) -> Any:
@@ -109,6 +134,7 @@ class Fit:
         return values[0] if self.single else np.stack(values, axis=-1)
 
     def to_dataset(self) -> "xarray.Dataset":
+        """Everything above, as the command line writes it."""
         from regbench.solving.dataset import fit_dataset
 
         return fit_dataset(self)

@@ -33,9 +33,23 @@ def learn_particles(
 ) -> Fit:
     """The kernel φ of dX_i = −(1/n)·Σ_j φ(r_ij)·(X_i − X_j)/r_ij dt + noise.
 
-    positions: (trajectory, time, particle, coordinate).
-    time: the equally spaced times, or their spacing.
-    radius: the range of φ; the default reaches every pair.
+    Parameters
+    ----------
+    positions : (trajectory, time, particle, coordinate) array
+    time : array or float
+        The equally spaced times, or their spacing.
+    radius : float, optional
+        The range of φ. The default reaches every pair.
+    basis : {"hats", "cells", "splines"}
+    intervals : int
+        Of the basis, on [0, radius].
+    regularizer, selector
+        As for `solve`.
+
+    Returns
+    -------
+    Fit
+        Its ``function(r)`` evaluates φ.
     """
     paths = np.ascontiguousarray(checked_array(positions, "position", (4,)))
     trajectories, times, particles, dimension = paths.shape
@@ -69,8 +83,26 @@ def learn_operator(
 ) -> Fit:
     """The kernel φ of f(x) = ∫₀^radius φ(r)·g[u](x, r) dr.
 
-    u, f: (function, x), on the equally spaced points x. Only the values of f at least `radius`
-    from both ends are used, since the others depend on u outside the mesh; they may be NaN.
+    Parameters
+    ----------
+    u, f : (function, x) arrays
+        Only the values of f at least `radius` from both ends are used, since the others depend on
+        u outside the mesh; they may be NaN.
+    x : array or float
+        The equally spaced points, or their spacing.
+    kind : {"integral", "nonlocal", "nonlinear", "aggregation", "convolution"}
+    radius : float
+        The range of φ.
+    basis : {"cells", "hats", "splines"}
+    intervals : int, optional
+        Of the basis, on [0, radius]. The default is the mesh's.
+    regularizer, selector
+        As for `solve`.
+
+    Returns
+    -------
+    Fit
+        Its ``function(r)`` evaluates φ.
     """
     if kind not in get_args(Kind):
         raise InputError(f"kind: unknown value '{kind}'; {suggest(kind, get_args(Kind))}")

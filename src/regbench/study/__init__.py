@@ -1,1 +1,1 @@
-"""Studies: their model, their plan of jobs, and the stages that those jobs run."""
+"""Studies: their model, their draws, the stages that compute them, and their archives."""

@@ -1,62 +1,106 @@
 """Archives of results: writing them, comparing them, and drawing from them again."""
 
-import io
+import hashlib
 import json
+import os
 import tempfile
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
-from ruamel.yaml import YAML
 
-from regbench.analysis.comparison import differences
+from regbench.analysis.comparison import code_differences, differences
 from regbench.analysis.layout import study_of, sweep_axes
 from regbench.errors import InputError
 from regbench.io.archive import read_archive, write_archive
 from regbench.io.atomic import replacing
-from regbench.io.results import DATASET, dataset_sources, load_dataset
+from regbench.io.results import dataset_sources, load_dataset
+from regbench.io.schema import DATASET
+from regbench.study.ledger import PAGE, SOURCES, STUDY_FILES, TABLES, Ledger, copy_file, files_in
+from regbench.study.sources import read_sources, study_text, write_sources
 
 PROVENANCE = ("code_hash", "versions", "input_checksums")
-TABLES = ("rates.csv", "rates.tex", "summary.csv")
 DRAWING_DIMS = {"point", "row", "candidate"}
 ABOUT = """\
 An archive of regbench results. Each folder is a study: results.nc (netCDF-4; xarray opens it),
-its tables, and NAME.yaml, which runs it again. manifest.json holds the code hash, the package
-versions, and the SHA-256 of the input files and of every file here.
+its tables, and NAME.yaml, which runs it again, with its own modules and small input files.
+manifest.json holds the code hash, the package versions, and
+the SHA-256 of the input files and of every file here.
 
 regbench verify ARCHIVE      checks every byte
 regbench redraw ARCHIVE DIR  makes the tables, the figures and the report again
 """
 
 
-def archive(results: Path, output: Path, digits: int | None = None) -> list[str]:
-    """Archive every study under `results`, and return their names."""
+class Archived(NamedTuple):
+    studies: list[str]
+    notes: list[str]
+
+
+class Comparison(NamedTuple):
+    """`notes`: differences in code and versions, each with the studies that show it."""
+
+    differences: list[str]
+    notes: dict[str, list[str]]
+
+
+def archive(results: Path, output: Path, digits: int | None = None) -> Archived:
+    """Archive every study under `results`, once."""
     if not results.is_dir():
         raise InputError(f"{results}: is not a folder of results")
     if output.suffix == ".nc":
         raise InputError(f"{output}: an archive is a zip file; name it .zip")
     members, studies = {"README.txt": ABOUT.encode()}, {}
-    for name, source in dataset_sources(results).items():
+    found, notes = dataset_sources(results), []
+    for name in _renamed(results, found):
+        del found[name]
+        notes.append(
+            f"Left out {name}, whose study file is gone; to keep it, archive {results / name}"
+        )
+    for name, source in found.items():
         assert isinstance(source, Path)
         if missing := [table for table in TABLES if not (source.parent / table).exists()]:
             raise InputError(f"{source.parent}: has no {missing[0]}; finish the run first")
         dataset = load_dataset(content := source.read_bytes(), source)
         members[f"{name}/{DATASET}"] = content if digits is None else _compacted(dataset, digits)
         members |= {f"{name}/{table}": (source.parent / table).read_bytes() for table in TABLES}
-        writer, text = YAML(typ="safe", pure=True), io.BytesIO()
-        writer.representer.sort_base_mapping_type_on_output = False  # the sweep's order matters
-        writer.dump(study_of(dataset), text)
-        members[f"{name}/{name}.yaml"] = text.getvalue()
+        if (source.parent / SOURCES).exists():
+            own = read_sources(source.parent / SOURCES)
+        else:  # results of format 1
+            own = {f"{name}.yaml": study_text(study_of(dataset))}
+        members |= {f"{name}/{file}": content for file, content in own.items()}
         code, versions, inputs = (dataset.attrs[key] for key in PROVENANCE)
+        held = {hashlib.sha256(content).hexdigest() for content in own.values()}
+        notes += [
+            f"{name} also needs {path}, which is not included"
+            for path, checksum in json.loads(inputs).items()
+            if checksum not in held
+        ]
         studies[name] = {
             "code_hash": code,
             "versions": json.loads(versions),
             "inputs": json.loads(inputs),
         }
     write_archive(output, members, {"digits": digits, "studies": studies})
-    return list(studies)
+    return Archived(list(studies), notes)
+
+
+def _renamed(results: Path, names: Iterable[str]) -> list[str]:
+    """Earlier runs' studies whose file is gone from a folder that holds one of the latest run's."""
+    sources = {name: Ledger.of_study(results / name).entry.get("source") for name in names}
+    files = {
+        name: Path(os.path.abspath(results / name / path)) for name, path in sources.items() if path
+    }
+    latest = Ledger.of_leaderboard(results).entry.get("studies", [])
+    in_use = {file.parent for name, file in files.items() if name in latest and file.exists()}
+    return [
+        n
+        for n, file in files.items()
+        if n not in latest and file.parent in in_use and not file.exists()
+    ]
 
 
 def _compacted(dataset: xr.Dataset, digits: int) -> bytes:
@@ -87,18 +131,25 @@ def _compacted(dataset: xr.Dataset, digits: int) -> bytes:
         return Path(folder, DATASET).read_bytes()
 
 
-def compare(first: Path, second: Path, rtol: float) -> Iterator[str]:
+def compare(first: Path, second: Path, rtol: float) -> Comparison:
     """The differences between two archives or folders; rounding that one states is allowed."""
     sources = dataset_sources(first), dataset_sources(second)
     if len(sources[0]) == len(sources[1]) == 1:  # whatever their folders are called
         sources = sources[0], dict(zip(sources[0], sources[1].values(), strict=True))
+    found = Comparison([], defaultdict(list))
     for name in sorted(sources[0].keys() | sources[1].keys()):
         if name not in sources[0] or name not in sources[1]:
-            yield f"{name}: is only in {first if name in sources[0] else second}"
+            found.differences.append(
+                f"{name}: is only in {first if name in sources[0] else second}"
+            )
             continue
-        one, other = (load_dataset(found[name], name) for found in sources)
+        one, other = (load_dataset(each[name], name) for each in sources)
         rounding = sum(10.0 ** -int(d.attrs["digits"]) for d in (one, other) if "digits" in d.attrs)
-        yield from (f"{name}: {line}" for line in differences(one, other, rtol + rounding))
+        lines = differences(one, other, rtol + rounding)
+        found.differences.extend(f"{name}: {line}" for line in lines)
+        for note in code_differences(one, other):
+            found.notes[note].append(name)
+    return found
 
 
 def redraw(path: Path, results: Path) -> None:
@@ -114,11 +165,22 @@ def redraw(path: Path, results: Path) -> None:
     if unlisted := [name for name in names if f"{name}/{DATASET}" not in members]:
         raise InputError(f"{path}: has no dataset for the study '{unlisted[0]}'")
     for name in names:
-        folder = results / name
-        for file in (DATASET, f"{Path(name).name}.yaml"):
-            with replacing(folder / file) as partial:
-                partial.write_bytes(members.get(f"{name}/{file}", b""))
-        dataset = load_dataset(folder / DATASET)
-        write_tables(dataset, folder)
-        draw_figures(dataset, read_table(folder / "rates.csv"), folder / "figures")
-    write_report(results, names)
+        inside = {
+            k.removeprefix(f"{name}/"): v for k, v in members.items() if k.startswith(f"{name}/")
+        }
+        own = {file: content for file, content in inside.items() if file not in STUDY_FILES}
+        for file, content in own.items():
+            with replacing(results / name / file) as partial:
+                partial.write_bytes(content)
+        with tempfile.TemporaryDirectory() as scratch:
+            made, figures = Path(scratch, "study"), Path(scratch, "figures")
+            dataset = load_dataset(inside[DATASET], f"{path}: {name}")
+            write_tables(dataset, made)
+            draw_figures(dataset, read_table(made / "rates.csv"), figures)
+            (made / DATASET).write_bytes(inside[DATASET])
+            write_sources(made / SOURCES, own)
+            Ledger.of_study(results / name).publish(files_in(made) | files_in(figures, "figures/"))
+    with tempfile.TemporaryDirectory() as scratch:
+        write_report(results, names, Path(scratch))
+        copy_file(Path(scratch, PAGE), results / PAGE)
+        Ledger.of_leaderboard(results).publish(files_in(Path(scratch, "leaderboard")))

@@ -1,19 +1,25 @@
 """Cutting a study into blocks, and blocks into shards.
 
 A block is a fixed run of one case's replicates, and is always computed as a whole. A shard is a
-run of blocks. So every sharding does the same arithmetic, and gives the same bits.
+run of blocks. So every sharding does the same arithmetic, and gives the same bits. Only a study
+that has grown keeps the shorter blocks that it had finished.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
 
 from regbench.families.base import Size
+from regbench.problem.arrays import Array
 from regbench.problem.problem import can_factor
 
 BLOCK_REPLICATES, BLOCK_ENTRIES = 250, 2_000_000
 SHARD_SECONDS, SHARD_BYTES = 15.0, 100_000_000
 
 # The case, and its first and past-the-last replicates.
-Block = tuple[int, int, int]
+Block = tuple[str, int, int]
 
 
 @dataclass
@@ -34,6 +40,12 @@ class Shard:
         # Adaptive factors twenty priors, and a cluster's core may be slow.
         return int(5 + 30 * self.seconds / 60)
 
+    def add(self, other: "Shard") -> None:
+        self.blocks += other.blocks
+        self.seconds += other.seconds
+        self.stored_bytes += other.stored_bytes
+        self.working_bytes = max(self.working_bytes, other.working_bytes)
+
 
 def block_length(size: Size) -> int:
     if size.shared:
@@ -41,7 +53,7 @@ def block_length(size: Size) -> int:
     return min(max(int(2 / (size.seconds + 1e-3)), 1), 50)
 
 
-def _block(case: int, start: int, stop: int, size: Size) -> Shard:
+def _block(case: str, start: int, stop: int, size: Size) -> Shard:
     count, entries, length = stop - start, size.rows * size.unknowns, size.rows + size.unknowns
     operators = 1 if size.shared else count
     stored = 8 * (count * length + operators * (length if size.implicit else entries))
@@ -57,14 +69,36 @@ def _block(case: int, start: int, stop: int, size: Size) -> Shard:
     return Shard([(case, start, stop)], operators * size.seconds + seconds, stored, working)
 
 
-def make_shards(sizes: list[Size], replicates: int, wanted: int | None) -> list[Shard]:
+def make_shards(
+    sizes: dict[str, Size],
+    replicates: int,
+    wanted: int | None,
+    finished: Iterable[list[Block]] = (),
+) -> list[Shard]:
+    """Those of the `finished` shards that fit into the study, and new ones for all else."""
+    shards, missing = [], {case: np.ones(replicates, dtype=bool) for case in sizes}
+    for blocks in finished:
+        if all(
+            stop <= replicates and missing[case][start:stop].all() for case, start, stop in blocks
+        ):
+            shards.append(Shard())
+            for case, start, stop in blocks:
+                shards[-1].add(_block(case, start, stop, sizes[case]))
+                missing[case][start:stop] = False
+    new = [block for case, size in sizes.items() for block in _blocks(case, size, missing[case])]
+    shards += _bundled(new, wanted and max(wanted - len(shards), 1))
+    order = {case: index for index, case in enumerate(sizes)}
+    return sorted(shards, key=lambda shard: min((order[c], start) for c, start, _ in shard.blocks))
+
+
+def _blocks(case: str, size: Size, missing: Array) -> Iterator[Shard]:
+    edges = {*range(0, len(missing), block_length(size)), len(missing)}
+    edges |= set((np.flatnonzero(np.diff(missing)) + 1).tolist())
+    return (_block(case, a, b, size) for a, b in pairwise(sorted(edges)) if missing[a])
+
+
+def _bundled(blocks: list[Shard], wanted: int | None) -> list[Shard]:
     """`wanted` shards, if there are that many blocks; else as many as keep each job modest."""
-    blocks = [
-        _block(case, start, min(start + length, replicates), size)
-        for case, size in enumerate(sizes)
-        for length in [block_length(size)]
-        for start in range(0, replicates, length)
-    ]
     if wanted is None:
         seconds = sum(block.seconds for block in blocks) / SHARD_SECONDS
         stored = sum(block.stored_bytes for block in blocks) / SHARD_BYTES
@@ -75,11 +109,7 @@ def make_shards(sizes: list[Size], replicates: int, wanted: int | None) -> list[
     shards: dict[int, Shard] = {}
     done, total = 0.0, sum(weights)
     for block, weight in zip(blocks, weights, strict=True):
-        shard = shards.setdefault(int((done + weight / 2) / total * wanted), Shard())
-        shard.blocks += block.blocks
-        shard.seconds += block.seconds
-        shard.stored_bytes += block.stored_bytes
-        shard.working_bytes = max(shard.working_bytes, block.working_bytes)
+        shards.setdefault(int((done + weight / 2) / total * wanted), Shard()).add(block)
         done += weight
     return list(shards.values())
 

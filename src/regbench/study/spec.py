@@ -1,15 +1,13 @@
 """The keys of a study file."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from regbench.parameters.component import Component, Count, Positive, Whole
+from regbench.problem.space import ErrorNorm
+from regbench.study.ledger import FigureName
 
-FigureName = Literal[
-    "error", "lambda", "estimates", "signal", "spectrum", "selectors", "lcurve", "data",
-    "rate_map", "quantiles",
-]  # fmt: skip
 MAX_METHODS = 100
 
 # One value may stand for a list of one.
@@ -18,30 +16,35 @@ Methods = Annotated[list[Any], Field(min_length=1, max_length=MAX_METHODS), List
 
 
 class RateSettings(Component):
-    """axes: the sweep axes to fit along; by default, every numeric one.
-    p: the errors are averaged over replicates in L^p.
-    tolerance: how far from theory a slope may be and agree.
-    predicted: the user's own theory: the slope of the error along each axis.
-    """
-
-    axes: Annotated[list[str] | None, Listed] = None
-    p: Annotated[list[Annotated[Positive, Field(le=16)]], Field(min_length=1), Listed] = Field(
-        default=[2.0]
+    axes: Annotated[list[str] | None, Listed] = Field(
+        None, description="The sweep axes to fit along; by default, every numeric one."
     )
-    tolerance: Positive = 0.05
-    predicted: dict[str, float] = Field(default={})
+    p: Annotated[list[Annotated[Positive, Field(le=16)]], Field(min_length=1), Listed] = Field(
+        [2.0], description="The errors are averaged over replicates in L^p."
+    )
+    tolerance: Positive = Field(0.05, description="How far from theory a slope may be and agree.")
+    predicted: dict[str, float] = Field(
+        {}, description="Your own theory: the slope of the error along each axis."
+    )
 
 
 class StudySpec(Component):
-    title: Annotated[str, Field(max_length=200)] = ""
-    description: Annotated[str, Field(max_length=5000)] = ""
-    problem: dict[str, Any]
-    sweep: dict[str, Any] = Field(default={})
-    replicates: Annotated[Count, Field(le=1_000_000)] = 20
-    seed: Annotated[Whole, Field(lt=2**64)] = 0
-    regularizers: Methods = Field(default=["adaptive"])
-    selectors: Methods = Field(default=["oracle", "likelihood"])
-    rates: RateSettings = Field(default_factory=RateSettings)
-    figures: Annotated[list[FigureName] | None, Listed] = None
-    leaderboard: bool = True
-    shards: Count | None = None
+    title: Annotated[str, Field(max_length=200)] = Field("", description="For the report.")
+    description: Annotated[str, Field(max_length=5000)] = Field("", description="For the report.")
+    problem: dict[str, Any] = Field(description="The family and its parameters.")
+    sweep: dict[str, Any] = Field({}, description="The problem's parameters to vary, as a grid.")
+    replicates: Annotated[Count, Field(le=1_000_000)] = Field(20, description="Draws a case.")
+    seed: Annotated[Whole, Field(lt=2**64)] = Field(0, description="Of every draw.")
+    regularizers: Methods = Field(
+        ["adaptive"], description="Names, or mappings of name, label and parameters."
+    )
+    selectors: Methods = Field(
+        ["oracle", "likelihood"], description="Rules for λ; each is applied to each regularizer."
+    )
+    error_norm: ErrorNorm = Field("rho", description="Errors in L²(ρ), or unweighted.")
+    rates: RateSettings = Field(default_factory=lambda: RateSettings.model_validate({}))
+    figures: Annotated[list[FigureName] | None, Listed] = Field(
+        None, description="By default, all that apply."
+    )
+    leaderboard: bool = Field(True, description="Whether the study takes part.")
+    shards: Count | None = Field(None, description="How many jobs share the draws.")

@@ -1,18 +1,23 @@
 """Reading a study file, and refusing it before any job runs if it is wrong or too large."""
 
+import os
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from regbench.errors import InputError, described
+from regbench.errors import FAILURES, InputError, described
 from regbench.families.base import Family, Size
 from regbench.families.linear import LinearFamily
 from regbench.io.schema import DIMENSIONS, MEANINGS, RATE_COLUMNS
 from regbench.io.text import read_yaml
 from regbench.parameters.validation import suggest, validated
 from regbench.problem.problem import MAX_FACTOR_ENTRIES
+from regbench.status import Needs
 from regbench.study.model import Study
+from regbench.study.modules import beside_study
 from regbench.study.spec import StudySpec
 
 MAX_AXES = 6
@@ -34,7 +39,7 @@ class ValidStudy:
     def resolved(self) -> dict[str, Any]:
         """The study with every default spelt out; it is itself a valid study file."""
         study = self.study
-        dumps = [family.model_dump(mode="json", exclude_none=True) for family in self.families]
+        dumps = [family.parameters() for family in self.families]
         swept = {key for axis in study.axes for setting in axis.settings for key in setting}
         common = {
             key: value
@@ -47,9 +52,35 @@ class ValidStudy:
             "selectors": [method.resolved() for method in study.selectors],
         }
 
+    def declared(self) -> dict[str, Any]:
+        """What the methods and the families say of themselves, for the results to store."""
+        rules = [method.component for method in self.study.selectors]
+        return {
+            "regularizers": [
+                asdict(method.component.traits()) for method in self.study.regularizers
+            ],
+            "selectors": [{"needs": rule.needs, "optimal_for": rule.optimal_for} for rule in rules],
+            "vanishing": sorted({name for family in self.families for name in family.vanishing}),
+        }
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
 
 def load_study(path: Path) -> ValidStudy:
-    try:
+    study = read_study(path)
+    with naming(path), beside_study(study.folder, Path()):
+        return validate(study)
+
+
+def read_study(path: Path) -> Study:
+    """Its keys are checked, but none of its components is loaded."""
+    with naming(path):
         if not re.fullmatch(r"\w[\w .+-]{0,99}", path.stem) or path.stem.lower() in RESERVED_NAMES:
             raise InputError(
                 "a study's name holds letters, digits, spaces and _ . + - only, and is not "
@@ -60,17 +91,19 @@ def load_study(path: Path) -> ValidStudy:
             raise InputError("must hold the keys of a study; `regbench init` writes an example")
         if "sweep" in content and not content["sweep"]:
             raise InputError("sweep: is empty; give it an axis, or remove it")
-        return _validate(Study(path.stem, path.parent, validated(StudySpec, content)))
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        return Study(Path(os.path.abspath(path)), validated(StudySpec, content))
 
 
-def _validate(study: Study) -> ValidStudy:
+def validate(study: Study) -> ValidStudy:
     _check_sweep(study)
     for key, methods in (("regularizers", study.regularizers), ("selectors", study.selectors)):
         labels = [method.label.casefold() for method in methods]
         if repeated := [label for label in labels if labels.count(label) > 1]:
             raise InputError(f"{key}: '{repeated[0]}' appears twice; give one a label of its own")
+        for method in methods:
+            if method.component.needs not in get_args(Needs):
+                cause = suggest(method.component.needs, get_args(Needs))
+                raise InputError(f"{key}: {method.label} declares unknown needs; {cause}")
     pairs = len(study.regularizers) * len(study.selectors)
     if (fits := study.case_count * study.spec.replicates * pairs) > MAX_FITS:
         raise InputError(f"replicates: makes {fits:,} fits, past the limit of {MAX_FITS:,}")
@@ -96,7 +129,7 @@ def _check_sweep(study: Study) -> None:
         if axis.name in (*DIMENSIONS, *MEANINGS, *RATE_COLUMNS):
             raise InputError(
                 f"sweep.{axis.name}: the results use this name. A sweep varies the problem; "
-                "to vary a method, list it once for each value"
+                "to vary a method, give its parameter a list"
             )
         for key in {key for setting in axis.settings for key in setting}:
             if owners.setdefault(key, axis.name) != axis.name:
@@ -131,6 +164,6 @@ def _checked_size(family: Family, seed: int, trial: bool) -> Size:
         # A message that starts with no parameter's name belongs to the problem as a whole.
         key = str(error).split(":")[0]
         raise InputError(error if key.isidentifier() else f"family: {error}") from error
-    except Exception as error:  # a user's family may raise anything
+    except FAILURES as error:  # a user's family may raise anything
         raise InputError(f"family: {described(error)}") from error
     return size

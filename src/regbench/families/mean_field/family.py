@@ -51,6 +51,8 @@ class MeanField(MeanFieldEquation, Family):
     degree: Annotated[Count, Field(le=5)] = 3
     scoring: Literal["cell_average", "pointwise"] = "cell_average"
 
+    vanishing = (*Family.vanishing, "snapshot_gap")
+
     @model_validator(mode="before")
     @classmethod
     def _published_defaults(cls, values: Any) -> Any:
@@ -96,7 +98,14 @@ class MeanField(MeanFieldEquation, Family):
                 explored = seen.exploration(cells)
                 space = _space(basis, averages, np.pad(explored, (0, cells - len(explored))))
                 problem = getattr(seen, self.loss)(averages, space)
-                pictures = {"density": Picture(self.fine_nodes[::stride], seen.densities[shown])}
+                pictures = {
+                    "density": Picture(
+                        self.fine_nodes[::stride],
+                        seen.densities[shown],
+                        "x",
+                        "density, from early (light) to late",
+                    )
+                }
             yield replace(problem, truth=truth, known=known, pictures=pictures)
 
     def _truth(self, basis: Basis, rule: Measure, masses: Array) -> Truth:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from regbench.problem.arrays import Array, Matrix
-from regbench.problem.problem import Problem, from_normal_form
+from regbench.problem.normal_form import from_normal_form
+from regbench.problem.problem import Problem
 from regbench.problem.space import Space
 
 # Cells that ρ reaches less than this, relative to its peak, count as unexplored.

@@ -95,8 +95,10 @@ class Operator(LinearFamily):
         drawn = evaluate(formula, r=design.space.drawn_points)
         truth = basis.truth(design.space, measure, evaluate(formula, r=measure.points), drawn)
         pictures = {
-            "input_functions": Picture(x[centres], lattice.values[:4, centres]),
-            "output_functions": Picture(x[centres], outputs[:4]),
+            "input_functions": Picture(
+                x[centres], lattice.values[:4, centres], "x", "input functions u"
+            ),
+            "output_functions": Picture(x[centres], outputs[:4], "x", "noiseless outputs f"),
         }
         clean = outputs.ravel() * lattice.row_weight
         return Model(design, truth, clean, pictures=pictures)

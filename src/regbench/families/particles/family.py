@@ -25,6 +25,7 @@ MODELS: dict[str, dict[str, Any]] = {
 }
 # Their kernels have a jump or a kink, which the rates for smooth kernels exclude.
 ROUGH_MODELS = ("opinion", "lennard_jones")
+FIRST_COORDINATE = "first coordinate of each particle"
 
 
 class Particles(ParticleSystem, Family):
@@ -42,6 +43,8 @@ class Particles(ParticleSystem, Family):
     growth: Annotated[float, Field(ge=0, lt=1)] = 0.0
     degree: Annotated[Count, Field(le=5)] = 3
     folds: Annotated[Count, Field(le=100)] = 5
+
+    vanishing = (*Family.vanishing, "observe_every")
 
     @model_validator(mode="before")
     @classmethod
@@ -85,5 +88,7 @@ class Particles(ParticleSystem, Family):
             first = next(blocks)
             design, data = regress(chain([first], blocks), self.gap, basis, self.folds)
             times = self.gap * np.arange(self.observations + 1)
-            pictures = {"trajectory": Picture(times, first[0, :, :20, 0].T.copy())}
+            pictures = {
+                "trajectory": Picture(times, first[0, :, :20, 0].T.copy(), "time", FIRST_COORDINATE)
+            }
             yield Problem(design, data, truth, float(noise), known=known, pictures=pictures)

@@ -5,12 +5,19 @@ Each takes `axes`, a tuple as long as the dimension: numba compiles a tuple's le
 code, and so unrolls the loops over coordinates. `live` does the same for the basis's degree.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 
 from regbench.problem.arrays import Array
 
-_compiled = njit(cache=True, error_model="numpy")
+
+def _compiled(function: Any) -> Any:
+    try:
+        return njit(function, cache=True, error_model="numpy")
+    except RuntimeError:  # a read-only installation with no writable home has nowhere to cache
+        return njit(function, error_model="numpy")
 
 
 @_compiled

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from regbench.families.base import Draws, Family, Size
 from regbench.families.random_design import constants
 from regbench.families.random_design.models import TABLE_POINTS, CosineModel, HaarModel, NestedModel
+from regbench.families.random_design.theory import apriori_rule
 from regbench.parameters.component import Count, NonNegative, Positive
 from regbench.parameters.formula import evaluate, formula_in
 from regbench.problem.arrays import Array
@@ -72,6 +73,7 @@ class RandomDesign(Family):
             "apriori_dimension": min(dimension, 1e9),
             "lambda_m": smallest,
             "least_eta": constants.least_tail_probability(self.samples, smallest),
+            "apriori_rule": apriori_rule,
             "modes": self.modes,
             "sample_count": self.samples,
             "point_noise": self.sigma,

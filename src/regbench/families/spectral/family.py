@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from regbench.families.base import Size
 from regbench.families.linear import LinearFamily, Model
-from regbench.families.spectral.theory import Decay
+from regbench.families.spectral.theory import Decay, apriori_rule
 from regbench.parameters.component import Count, NonNegative, Positive
 from regbench.problem.arrays import Diagonal
 from regbench.problem.problem import Design
@@ -68,5 +68,10 @@ class Spectral(LinearFamily):
             Design(Diagonal(singular_values), space),
             Truth(truth, space.root, float(np.sqrt(tail + self.outside**2))),
             singular_values * truth,
-            known={"decay_beta": decay.beta, "source_r": self.r, "last_eigenvalue": spectrum[-1]},
+            known={
+                "decay_beta": decay.beta,
+                "source_r": self.r,
+                "last_eigenvalue": spectrum[-1],
+                "apriori_rule": apriori_rule,
+            },
         )

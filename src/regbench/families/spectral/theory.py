@@ -1,23 +1,21 @@
 """Small-noise analysis of the fractional norms (Lu and Ou; Lang and Lu)."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from regbench.candidates.filters import TikhonovPath
-from regbench.candidates.search import minimise
-from regbench.linalg.modes import Modes
-from regbench.problem.arrays import Array, Diagonal
+from regbench.candidates.base import Capability
+from regbench.candidates.search import Choice, fixed_choice
+from regbench.families.theory import Prediction, SweepCurve
+from regbench.problem.arrays import Array
+from regbench.problem.problem import Problem
+from regbench.regularizers.base import Traits
 
-
-class Risk(NamedTuple):
-    """The expected squared error at `lam`, and its two parts."""
-
-    lam: Array
-    risk: Array
-    squared_bias: Array
-    variance: Array
+# Closer than this to the threshold, the logarithm there still bends the curve.
+THRESHOLD_MARGIN = 0.3
+NOISE_AXES = ("sigma", "nsr")
 
 
 class Exponents(NamedTuple):
@@ -33,32 +31,16 @@ def exponents(s: float, r: float, beta: float) -> Exponents:
     return Exponents((2 * s + 2) / order, 2 - 2 * beta / order, s - r + (beta + 1) / 2)
 
 
-def exact_risk(
-    spectrum: Array, truth: Array, sigma: float, s: float, lam: Array | float | None = None
-) -> Risk:
-    """R(λ, s) = Σ (σ²·e^(1+2s) + λ²·c²)/(e^(1+s) + λ)², at `lam` or, without it, at λ*.
-
-    `spectrum` holds the positive e_i, and `truth` the coefficients c_i in the same basis.
-    """
-    singular_values, identity = np.sqrt(spectrum), Diagonal(np.ones(len(spectrum)))
-    modes = Modes(
-        identity,
-        singular_values,
-        (singular_values * truth)[:, None],
-        np.zeros(1),
-        len(singular_values),
+def apriori_rule(path: Any, problem: Problem, traits: Traits) -> Choice | None:
+    """The cut at e = σ^(2/d), for a filter of any qualification: λ = σ^((2s+2)/d)."""
+    if Capability.SMOOTH_FILTER not in path.gives or path.qualification is None:
+        return None
+    assert problem.sigma is not None
+    order = min(
+        2 * problem.known["source_r"] + 1, 2 * path.qualification + problem.known["decay_beta"]
     )
-    path = TikhonovPath(modes, 1 + s)
-
-    def at(positions: Array) -> Risk:
-        bias = path.filters(positions)[1] ** 2 @ np.square(truth)
-        variance = sigma**2 * path.variances(positions, identity)
-        return Risk(path.lam(positions), bias + variance, bias, variance)
-
-    if lam is not None:
-        return at(np.array([path.position(value) for value in np.atleast_1d(lam)]))
-    grid = path.grid(0.2)
-    return at(minimise(grid, at(grid).risk[:, None], discrete=False).positions)
+    cut = np.array([problem.sigma ** (1 / order)])
+    return fixed_choice(path.cutoffs(cut)[0] if problem.sigma else path.position(0), path.width)
 
 
 @dataclass(frozen=True)
@@ -91,3 +73,56 @@ def estimate_decay(spectrum: Array, truth: Array) -> Decay | None:
     present = sizes > 1e-9 * np.abs(truth).max()
     r = np.polyfit(logs[present], np.log(sizes[present]), 1)[0] if present.sum() >= 3 else np.inf
     return Decay(is_exponential, theta, float(r))
+
+
+def predict(curve: SweepCurve) -> Prediction | None:
+    """The theorem where the decay is known; on any other problem, with an estimate of the decay."""
+    if curve.axis not in NOISE_AXES:
+        return None
+    is_exact, method = curve.has("decay_beta"), curve.regularizer
+    # With B = I the plain norm is that of L²(ρ).
+    in_rho = is_exact or (method["norm"] == "rho" and curve.error_norm == "rho")
+    s, aim = method["smoothness"], curve.selector["optimal_for"]
+    if s is None or not in_rho or method["tunes_itself"] or aim is None:
+        return Prediction()
+    prediction = Prediction(source="theorem" if is_exact else "estimated")
+    if is_exact:
+        r, beta = curve.value("source_r"), curve.value("decay_beta")
+        with np.errstate(invalid="ignore"):
+            if np.nanmin(curve.lam) ** (1 / (1 + s)) < 10 * curve.value("last_eigenvalue"):
+                prediction.caveats.append("the spectrum is too short for this noise")
+    else:
+        decay = _estimated_decay(curve.variables)
+        if decay is None or 2 * decay.r + 1 <= decay.beta:
+            return Prediction(notes=["no decay law could be estimated"])
+        r, beta = decay.r, decay.beta
+        law = "exponential" if decay.exponential else "power"
+        prediction.notes.append(f"estimated: {law} decay, theta = {decay.theta:.2f}, r = {r:.2f}")
+    rates = exponents(s, r, beta)
+    if not is_exact and (crossed := _modes_crossed(curve.variables, rates.lam / (1 + s))) < 2:
+        prediction.notes.append(f"pre-asymptotic: the sweep moves the cut by {crossed} mode(s)")
+    prediction.slopes = {"error": rates.risk / 2, "risk": rates.risk}
+    if aim == "draw":
+        prediction.notes.append("the theorem's lambda is oracle-mean's")
+    else:
+        prediction.slopes["lam"] = rates.lam
+    if abs(rates.margin) < THRESHOLD_MARGIN - 1e-9:
+        where = "at" if abs(rates.margin) < 1e-9 else "near"
+        prediction.caveats.append(f"{where} the threshold, where a logarithm enters")
+    return prediction
+
+
+def _modes_crossed(variables: Mapping[str, Array], exponent: float) -> int:
+    """How many eigenvalues the cut, which moves like σ^exponent, passes over the sweep."""
+    noise, spectrum = variables["noise_level"], variables["spectrum"][0]
+    signal = np.sqrt(spectrum[0]) * variables["truth_norm"][0]
+    cuts = spectrum[0] * (noise[noise > 0] / signal) ** exponent
+    return int(((spectrum >= cuts.min(initial=np.inf)) & (spectrum <= cuts.max(initial=0))).sum())
+
+
+def _estimated_decay(variables: Mapping[str, Array]) -> Decay | None:
+    if "spectrum" not in variables or "signal" not in variables:
+        return None
+    spectrum, truth = variables["spectrum"][0], variables["truth_coefficient"][0]
+    present = ~np.isnan(spectrum)
+    return estimate_decay(spectrum[present], truth[present])

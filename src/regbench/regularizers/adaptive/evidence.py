@@ -10,9 +10,8 @@ from itertools import product
 
 import numpy as np
 
-from regbench.candidates.base import MARGIN
-from regbench.candidates.filters import TikhonovPath
-from regbench.candidates.search import Choice, minimise
+from regbench.candidates.search import MARGIN, Choice, minimise
+from regbench.candidates.tikhonov import TikhonovPath
 from regbench.linalg.modes import euclidean_factor, factorise, weighted_factor
 from regbench.problem.arrays import EPS, Array, Diagonal, column_squares
 from regbench.problem.problem import Problem
@@ -22,7 +21,6 @@ from regbench.regularizers.adaptive.posterior import (
     Posterior,
     PosteriorPath,
     posterior,
-    profile,
     unseen_variance,
 )
 from regbench.status import Status
@@ -94,7 +92,7 @@ def _assess(problem: Problem, path: TikhonovPath, unseen: Array) -> tuple[Choice
         return belief, belief.neg_log_likelihood + np.log(relative) / 2
 
     grid = path.grid(STEP)
-    choice = minimise(grid, profile(path, grid), discrete=False)
+    choice = minimise(grid, path.evidence(grid), discrete=False)
     belief, score = scored(choice.positions)
     if path.modes.rows == len(path.modes.singular_values):
         # With no spare rows, exact data and noisy data can be about as likely: try both.

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regbench.candidates.filters import TikhonovPath
 from regbench.candidates.search import Choice
+from regbench.candidates.tikhonov import TikhonovPath
 from regbench.linalg.modes import Factor
 from regbench.problem.arrays import Array, Diagonal, column_squares
 
@@ -21,16 +21,6 @@ class Posterior:
     variance: Array
     noise: Array
     neg_log_likelihood: Array
-
-
-def profile(path: TikhonovPath, grid: Array) -> Array:
-    """exp(2/m × the negative log-likelihood): the same minimum, with no logarithm per draw."""
-    _, damped = path.filters(grid)
-    values = damped @ path.energy
-    values += path.modes.outside_residual
-    _, damped, weights = path.trace_filters(grid)
-    values *= np.exp(-(np.log(damped) @ weights) / max(path.modes.rows, 1))[:, None]
-    return values
 
 
 def unseen_variance(factor: Factor) -> Array:
@@ -69,6 +59,13 @@ class PosteriorPath(TikhonovPath):
     neg_log_likelihood: Array
     mean: Array
     variance: Array
+
+    def __post_init__(self) -> None:
+        self.most_likely = self.choice
+
+    @property
+    def qualification(self) -> float | None:
+        return None  # the prior depends on the data
 
     def take(self, chosen: Array) -> "PosteriorPath":
         """The same for the right-hand sides that the mask `chosen` marks."""

@@ -7,22 +7,22 @@ import numpy as np
 from pydantic import model_validator
 
 from regbench.candidates.base import Candidates
-from regbench.candidates.filters import TikhonovPath
 from regbench.candidates.search import crossing
+from regbench.candidates.tikhonov import TikhonovPath
 from regbench.errors import NotApplicable
 from regbench.linalg.modes import weighted_factor
 from regbench.problem.arrays import Array, Diagonal, column_squares
 from regbench.problem.problem import Design, Problem
 from regbench.regularizers.adaptive.evidence import weigh_priors
 from regbench.regularizers.adaptive.posterior import TINY, PosteriorPath
-from regbench.regularizers.base import Regularizer
+from regbench.regularizers.base import OnFactors, Traits
 
 # An estimate is suspect if it is this many times the size of one that misses only this share of
 # the data: nearly all of it then rests on the data's last digits.
 SUSPECT_GROWTH, SUSPECT_MISFIT = 2.0, 0.01
 
 
-class Adaptive(Regularizer):
+class Adaptive(OnFactors):
     """Chooses among l2, fractional norms and Matérn priors on the grid, together with λ."""
 
     default_selector: ClassVar[str] = "likelihood"
@@ -33,8 +33,11 @@ class Adaptive(Regularizer):
             raise ValueError("adaptive chooses λ along with its prior, so it takes no lam")
         return self
 
+    def traits(self) -> Traits:
+        return replace(super().traits(), lam_is_comparable=False, colour="#c1272d")
+
     def candidates(self, problem: Problem) -> list[Candidates]:
-        problem = replace(problem, clean=None, normal_error=None)
+        problem = problem.changed(clean=None, normal_error=None)
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             return list(_allowing_model_error(problem, weigh_priors(problem)))
 

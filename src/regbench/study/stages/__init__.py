@@ -1,1 +1,1 @@
-"""One module a rule. They are apart so that an edit to one reruns only what follows it."""
+"""What each rule computes, as functions of values; the workflow reads and writes the files."""

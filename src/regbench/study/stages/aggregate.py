@@ -1,71 +1,85 @@
 """Stream the shards' records into one netCDF file, holding one shard's part at a time."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import netCDF4
 import numpy as np
 
-from regbench.io.atomic import replacing
 from regbench.io.schema import FORMAT_VERSION, attributes, package_versions
-from regbench.status import STATUS_NAMES
-from regbench.study.task import Record, Task, load
+from regbench.status import STATUS_NAMES, most
+from regbench.study.records import Part, Record
 
 CHUNK_VALUES = 65_536
 
 
-def run(task: Task) -> None:
-    study, resolved = task.study, task.plan["resolved"]
-    labels = {axis.name: axis.labels for axis in study.axes}
+def write_dataset(
+    path: Path,
+    whole: dict[str, Any],
+    provenance: dict[str, str],
+    lengths: dict[str, int],
+    parts: Iterable[tuple[int | None, Part]],
+) -> None:
+    """`parts`: each with the index of its regularizer, or None if it describes the problems."""
+    study, declared, labels = json.loads(whole["study"]), whole["declared"], dict(whole["axes"])
+    sweep = {name: len(values) for name, values in labels.items()}
     for kind in ("regularizer", "selector"):
-        labels[kind] = [method["label"] for method in resolved[f"{kind}s"]]
-    labels["replicate"] = list(range(study.spec.replicates))
-    lengths: dict[str, int] = {}
-    for path in task.inputs:
-        for name, length in load(path).items():
-            lengths[name] = max(length, lengths.get(name, 1))
+        labels[kind] = [method["label"] for method in study[f"{kind}s"]]
+    labels["replicate"] = list(range(study["replicates"]))
+    places = defaultdict(list)
+    for index, case in enumerate(whole["cases"]):
+        places[case].append(index)
 
     messages: Counter[tuple[Any, ...]] = Counter()
-    with replacing(task.output) as partial, netCDF4.Dataset(partial, "w") as file:
+    with netCDF4.Dataset(path, "w") as file:
         file.set_auto_maskandscale(False)
         for name, values in labels.items():
             _coordinate(file, name, values)
         for name in sorted(lengths.keys() - labels.keys()):
             file.createDimension(name, lengths[name])
-        writer = _Writer(file, {axis.name: len(axis.labels) for axis in study.axes})
-        for number, path in enumerate(task.inputs):
-            # Each shard gives its description, and then a part for each regularizer.
-            regularizer = number % (1 + len(labels["regularizer"])) - 1
-            records, notes = load(path, skip=1)
-            for record in _joined(records):
-                writer.write(record, None if regularizer < 0 else regularizer)
-            messages.update({(regularizer, *key): count for key, count in notes})
+        writer = _Writer(file, sweep)
+        for regularizer, part in parts:
+            for record in _joined(_shared_out(r, study["replicates"]) for r in part.records):
+                for place in places[record.case]:
+                    writer.write(record, place, regularizer)
+            for (case, *key), count in part.messages.items():
+                messages[regularizer, *key] += count * len(places[case])
+            for selector, needs in part.needs.items():
+                kind, number = (
+                    ("regularizers", regularizer) if selector is None else ("selectors", selector)
+                )
+                declared[kind][number]["needs"] = most(declared[kind][number]["needs"], needs)
         writer.finish()
+        notes = [
+            {
+                "regularizer": labels["regularizer"][regularizer],
+                "selector": labels["selector"][selector],
+                "status": STATUS_NAMES[status],
+                "message": message,
+                "fits": count,
+            }
+            for (regularizer, selector, status, message), count in sorted(messages.items())
+        ]
         file.setncatts(
             {
                 "format_version": FORMAT_VERSION,
-                "name": study.name,
-                "study": json.dumps(resolved),
-                "code_hash": task.plan["code_hash"],
+                "name": whole["name"],
+                "study": whole["study"],
+                "declared": json.dumps(declared),
                 "versions": package_versions(),
-                "input_checksums": json.dumps(task.plan["input_checksums"]),
-                "messages": json.dumps(
-                    [
-                        {
-                            "regularizer": labels["regularizer"][regularizer],
-                            "selector": labels["selector"][selector],
-                            "status": STATUS_NAMES[status],
-                            "message": message,
-                            "fits": count,
-                        }
-                        for (regularizer, selector, status, message), count in sorted(
-                            messages.items()
-                        )
-                    ]
-                ),
+                "messages": json.dumps(notes),
+                **provenance,
             }
         )
+
+
+def _shared_out(record: Record, replicates: int) -> Record:
+    if record.per_case is None:
+        return record
+    return record._replace(values=record.values + record.per_case / replicates)
 
 
 def _coordinate(file: netCDF4.Dataset, name: str, values: list[Any]) -> None:
@@ -74,10 +88,10 @@ def _coordinate(file: netCDF4.Dataset, name: str, values: list[Any]) -> None:
     file.createVariable(name, str if array.dtype == object else array.dtype, (name,))[:] = array
 
 
-def _joined(records: list[Record]) -> list[Record]:
+def _joined(records: Iterable[Record]) -> list[Record]:
     """Neighbouring replicates as one record, since a write costs far more than its values."""
     runs: list[list[Record]] = []
-    latest: dict[tuple[str, int], list[Record]] = {}
+    latest: dict[tuple[str, str], list[Record]] = {}
     for record in records:
         run = latest.get((record.name, record.case))
         if run is None or run[-1].start + run[-1].values.shape[-1] != record.start:
@@ -97,12 +111,12 @@ class _Writer:
         self.file, self.sweep = file, sweep
         self.priors = {"": 0}
 
-    def write(self, record: Record, regularizer: int | None) -> None:
+    def write(self, record: Record, case: int, regularizer: int | None) -> None:
         values = record.values
         if record.name == "prior":
             codes = [self.priors.setdefault(name, len(self.priors)) for name in values.flat]
             values = np.array(codes, dtype=np.int16).reshape(values.shape)
-        index: list[Any] = list(np.unravel_index(record.case, tuple(self.sweep.values())))
+        index: list[Any] = list(np.unravel_index(case, tuple(self.sweep.values())))
         dims = list(self.sweep)
         if regularizer is not None:
             index.append(regularizer)
@@ -110,11 +124,10 @@ class _Writer:
         for dim, length in zip(record.dims, values.shape, strict=True):
             first = record.start if dim == "replicate" else 0
             index.append(slice(first, first + length))
-        self._variable(record.name, (*dims, *record.dims), values.dtype)[tuple(index) or ...] = (
-            values
-        )
+        self._variable(record, (*dims, *record.dims), values.dtype)[tuple(index) or ...] = values
 
-    def _variable(self, name: str, dims: tuple[str, ...], dtype: Any) -> Any:
+    def _variable(self, record: Record, dims: tuple[str, ...], dtype: Any) -> Any:
+        name = record.name
         if name in self.file.variables:
             return self.file.variables[name]
         chunks: list[int] = []
@@ -126,7 +139,9 @@ class _Writer:
             fill_value=np.nan if dtype.kind == "f" else None,
         )  # fmt: skip
         variable.set_auto_maskandscale(False)
-        variable.setncatts(attributes(name))
+        variable.setncatts(
+            {"long_name": record.long_name} if record.long_name else attributes(name)
+        )
         if name == "prior":
             variable[...] = 0
         return variable

@@ -6,39 +6,34 @@ from numbers import Real
 import numpy as np
 
 from regbench.linalg.modes import Factor, weighted_factor
-from regbench.problem.arrays import Array, Diagonal, same
-from regbench.problem.problem import Problem, can_factor
+from regbench.problem.arrays import Array, same
+from regbench.problem.problem import Problem
 from regbench.problem.space import Truth
-from regbench.regularizers.tikhonov import L2, Dartr, L2Rho
+from regbench.regularizers.baseline import CLASSICAL_NORMS
 from regbench.selectors.oracle import Oracle
 from regbench.solving.estimates import select
-from regbench.study.task import (
-    MAX_POINTS,
-    Failure,
-    Record,
-    Task,
-    consume,
-    load,
-    signal_rows,
-    thinned,
-)
+from regbench.study.records import MAX_POINTS, Batch, Failure, Record, signal_rows, thinned
 
 Entry = tuple[str, tuple[str, ...], Array | float]
 
 
-def run(task: Task) -> None:
-    records = []
-    for case, start, _, problem in consume(load(task.inputs[0])):
-        if isinstance(problem, Failure) or problem.truth is None:
-            continue
-        operator = problem.design.operator
-        is_direct = isinstance(operator, Diagonal) or can_factor(*operator.shape)
-        factor = weighted_factor(problem.design) if is_direct else None
-        entries = list(_per_replicate(problem, problem.truth, factor, task.study.spec.leaderboard))
-        if start == 0:
-            entries += _per_case(problem, problem.truth, factor)
-        records += [Record(k, dims, case, start, np.asarray(v, float)) for k, dims, v in entries]
-    task.save_records(records)
+def describe(batch: Batch, with_baseline: bool) -> Iterator[Record]:
+    case, start, problem = batch.case, batch.start, batch.problem
+    if isinstance(problem, Failure) or problem.truth is None:
+        return
+    factor = weighted_factor(problem.design) if problem.design.is_direct else None
+    entries = list(_per_replicate(problem, problem.truth, factor, with_baseline))
+    if start == 0:
+        entries += _per_case(problem, problem.truth, factor)
+    yield from (Record(k, dims, case, start, np.asarray(v, float)) for k, dims, v in entries)
+    for name, picture in problem.pictures.items():
+        kept, dims = thinned(len(picture.abscissa), 300), (f"{name}_curve", f"{name}_point")
+        at, values = (
+            np.asarray(picture.abscissa[kept], float),
+            np.asarray(picture.values[:, kept], float),
+        )
+        yield Record(f"picture_{name}_at", dims[1:], case, 0, at, long_name=picture.xlabel)
+        yield Record(f"picture_{name}", dims, case, 0, values, long_name=picture.ylabel)
 
 
 def _per_replicate(
@@ -54,9 +49,7 @@ def _per_replicate(
     for name, value in values.items():
         yield name, ("replicate",), np.full(problem.columns, value)
     if factor is not None and with_baseline:
-        fits = [
-            select(problem, r.candidates(problem), r, Oracle()) for r in (L2(), L2Rho(), Dartr())
-        ]
+        fits = [select(problem, r.candidates(problem), r, Oracle()) for r in CLASSICAL_NORMS]
         yield (
             "baseline_error",
             ("replicate",),
@@ -97,7 +90,3 @@ def _per_case(problem: Problem, truth: Truth, factor: Factor | None) -> Iterator
         yield "observed", ("row",), problem.data[rows, 0]
         if problem.clean is not None:
             yield "signal", ("row",), problem.clean[rows]
-    for name, picture in problem.pictures.items():
-        kept = thinned(len(picture.abscissa), 300)
-        yield f"picture_{name}_at", (f"{name}_point",), picture.abscissa[kept]
-        yield f"picture_{name}", (f"{name}_curve", f"{name}_point"), picture.values[:, kept]

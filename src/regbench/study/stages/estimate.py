@@ -1,25 +1,28 @@
-"""Build one regularizer's candidates for a shard: its factors and the data's coefficients."""
+"""Build one regularizer's candidates: its factors and the data's coefficients, or its solutions."""
+
+from typing import NamedTuple
 
 from regbench.candidates.base import Candidates
-from regbench.problem.problem import Problem
+from regbench.problem.stopwatch import Stopwatch
 from regbench.regularizers.base import Regularizer
-from regbench.study.task import Failure, Task, attempt, consume, load
+from regbench.solving.estimates import candidates_of
+from regbench.status import Needs, most
+from regbench.study.records import Batch, Failure, Watched, attempt
 
 
-def run(task: Task) -> None:
-    regularizer = task.study.regularizer(task.arguments["regularizer"]).component
-    candidates = [
-        problem if isinstance(problem, Failure) else attempt(_candidates, regularizer, problem)
-        for _, _, _, problem in consume(load(task.inputs[0]))
-    ]
-    task.check_input_files()
-    task.save(candidates)
+class Estimated(NamedTuple):
+    """A batch's paths; the seconds of its own, and of the factorisations that it shares."""
+
+    paths: list[Candidates] | Failure
+    seconds: float = 0.0
+    shared_seconds: float = 0.0
+    needs: Needs = "data"
 
 
-def _candidates(regularizer: Regularizer, problem: Problem) -> list[Candidates]:
-    paths = regularizer.candidates(problem)
-    if not (
-        isinstance(paths, list) and paths and all(isinstance(path, Candidates) for path in paths)
-    ):
-        raise TypeError("candidates() must return a list of paths")
-    return paths
+def estimate(batch: Batch, regularizer: Regularizer) -> Estimated:
+    if isinstance(batch.problem, Failure):
+        return Estimated(batch.problem)
+    problem = Watched.of(batch.problem)
+    with Stopwatch() as watch:
+        paths = attempt(candidates_of, problem, regularizer)
+    return Estimated(paths, watch.seconds, watch.shared_seconds, most(*problem.consulted))

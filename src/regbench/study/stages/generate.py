@@ -1,38 +1,45 @@
-"""Generate one shard's problems."""
+"""Generate a block of one case's replicates."""
 
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Iterator
 from typing import Any
 
 from regbench.errors import InputError, SimulationError
+from regbench.families.base import Family
+from regbench.problem.problem import Problem, seed_global_generators
+from regbench.problem.space import ErrorNorm
 from regbench.status import Status
-from regbench.study.task import Batch, Failure, Task, load
+from regbench.study.records import Failure
 
 
-def run(task: Task) -> None:
-    batches, simulations = [], lru_cache(maxsize=2)(load)
-    for case, start, stop in task.arguments["blocks"]:
-        path = task.arguments["simulated"].get(str(case))
-        batches += _block(task, case, range(start, stop), path and simulations(path))
-    task.check_input_files()
-    task.save(batches)
-
-
-def _block(task: Task, case: int, replicates: range, simulated: Any) -> list[Batch]:
-    start = replicates.start
+def generate(
+    family: Family, seed: int, replicates: range, simulated: Any, error_norm: ErrorNorm
+) -> Iterator[tuple[range, Problem | Failure]]:
+    """Problems, and the replicates that are their columns."""
     if isinstance(simulated, Failure):
-        return [Batch(case, start, len(replicates), simulated)]
-    family, batches = task.study.family(case), []
+        yield replicates, simulated
+        return
+    draws, done = family.draws(seed, replicates, simulated), 0
+    seeds = draws.method_seeds()
+    seed_global_generators(seeds[0] ^ 1)  # not the methods' own stream
     try:
-        for problem in family.problems(family.draws(task.study.spec.seed, replicates, simulated)):
+        for problem in family.problems(draws):
             if problem.truth is None:
                 raise InputError("a study needs a truth, and the family gave none")
-            kept = replace(problem, pictures={}) if start else problem
-            batches.append(Batch(case, start, problem.columns, kept))
-            start += problem.columns
+            own, done = slice(done, done + problem.columns), done + problem.columns
+            if done > len(replicates):
+                break
+            yield (
+                replicates[own],
+                problem.changed(
+                    truth=problem.truth.unweighted(problem.space)
+                    if error_norm == "plain"
+                    else problem.truth,
+                    pictures={} if replicates[own].start else problem.pictures,
+                    seeds=seeds[own],
+                ),
+            )
     except SimulationError as error:
-        failure = Failure(Status.FAILED, str(error))
-        return [*batches, Batch(case, start, replicates.stop - start, failure)]
-    if start != replicates.stop:
-        raise InputError(f"the family gave {start - replicates.start} of {len(replicates)} draws")
-    return batches
+        yield replicates[done:], Failure(Status.FAILED, str(error))
+        return
+    if done != len(replicates):
+        raise InputError(f"the family gave {done} draws, where {len(replicates)} were asked for")

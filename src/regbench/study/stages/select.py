@@ -1,29 +1,31 @@
 """Apply every selector to one regularizer's candidates, and score the estimates."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from regbench.candidates.base import Candidates
-from regbench.candidates.filters import TikhonovPath
+from regbench.candidates.base import Candidates, Capability, Reach
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem
+from regbench.problem.stopwatch import Stopwatch
 from regbench.regularizers.adaptive.posterior import BAND_QUANTILE
+from regbench.regularizers.base import Regularizer
+from regbench.selectors.base import Selector
 from regbench.solving.estimates import Estimates, select
-from regbench.status import Status
-from regbench.study.task import (
+from regbench.status import Needs, Status, most
+from regbench.study.records import (
     MAX_POINTS,
+    Batch,
     Failure,
+    Part,
     Record,
-    Task,
+    Watched,
     attempt,
-    consume,
-    load,
     signal_rows,
     thinned,
 )
+from regbench.study.stages.estimate import Estimated
 
 # Curves are kept within this distance of the choice, in log λ.
 CURVE_POINTS, CURVE_REACH = 80, 16.0
@@ -34,37 +36,61 @@ PER_CASE = ("risk", "squared_bias", "variance")
 Values = dict[str, tuple[str | None, Array]]  # by name: the last dimension, and the values
 
 
-def run(task: Task) -> None:
-    regularizer = task.study.regularizer(task.arguments["regularizer"]).component
-    selectors = [method.component for method in task.study.selectors]
-    records: list[Record] = []
-    messages: Counter[tuple[int, int, str]] = Counter()
-    batches, candidates = (consume(load(path)) for path in task.inputs)
-    for (case, start, width, problem), paths in zip(batches, candidates, strict=True):
-        per_selector = []
-        for index, selector in enumerate(selectors):
-            found = paths
-            if not isinstance(paths, Failure):
-                found = attempt(select, problem, paths, regularizer, selector)
-            if isinstance(found, Failure):
-                messages[index, int(found.status), found.message] += width
-                per_selector.append(_missing(width, found.status))
-                continue
-            if failed := int((found.status == Status.FAILED).sum()):
-                messages[index, int(Status.FAILED), found.message] += failed
-            per_selector.append(dict(_scores(problem, found)))
-            if start == 0:
-                per_selector[-1] |= _example(problem, found)
-        records += _stacked(per_selector, case, start)
-        if start == 0 and not isinstance(paths, Failure):
-            curves = _lcurve(paths, np.array([values["lam"][1][0] for values in per_selector]))
-            records += [Record(name, ("candidate",), case, 0, curve) for name, curve in curves]
-    task.check_input_files()
-    task.save_records(records, messages.items())
+def select_all(
+    batch: Batch,
+    estimated: Estimated,
+    regularizer: Regularizer,
+    selectors: list[Selector],
+    part: Part,
+) -> None:
+    """Add one batch's scores to `part`."""
+    case, start, width, shared, problem = batch
+    part.saw(None, estimated.needs)
+    tunes_itself = regularizer.traits().tunes_itself
+    per_selector: list[Values] = []
+    shared_seconds = np.zeros((len(selectors), 1))
+    for index, selector in enumerate(selectors):
+        if index == 0 or not tunes_itself:
+            found, watch, needs = _timed(problem, estimated.paths, regularizer, selector)
+        part.saw(index, needs)
+        if isinstance(found, Failure):
+            part.messages[case, index, int(found.status), found.message] += width
+            per_selector.append(_missing(width, found.status))
+            continue
+        assert isinstance(problem, Problem)
+        if failed := int((found.status == Status.FAILED).sum()):
+            part.messages[case, index, int(Status.FAILED), found.message] += failed
+        shared_seconds[index] = estimated.shared_seconds + watch.shared_seconds
+        seconds = np.full(width, (estimated.seconds + watch.seconds) / width)
+        per_selector.append(dict(_scores(problem, found)) | {"seconds": ("replicate", seconds)})
+        if start == 0:
+            per_selector[-1] |= _example(problem, found)
+    for record in _stacked(per_selector, case, start):
+        if record.name == "seconds" and shared:
+            record = record._replace(per_case=shared_seconds)
+        elif record.name == "seconds":
+            record = record._replace(values=record.values + shared_seconds / width)
+        part.records.append(record)
+    if start == 0 and not isinstance(estimated.paths, Failure):
+        lams = np.array([values["lam"][1][0] for values in per_selector])
+        for name, curve in _lcurve(estimated.paths, lams):
+            part.records.append(Record(name, ("candidate",), case, 0, curve))
+
+
+def _timed(
+    problem: Problem | Failure, paths: list[Candidates] | Failure, *methods: Any
+) -> tuple[Estimates | Failure, Stopwatch, Needs]:
+    if isinstance(paths, Failure):
+        return paths, Stopwatch(), "data"
+    assert isinstance(problem, Problem)
+    watched = Watched.of(problem)
+    with Stopwatch() as watch:
+        found = attempt(select, watched, paths, *methods)
+    return found, watch, most(*watched.consulted)
 
 
 def _missing(width: int, status: Status) -> Values:
-    values: Values = {name: ("replicate", np.full(width, np.nan)) for name in ALWAYS}
+    values: Values = {name: ("replicate", np.full(width, np.nan)) for name in (*ALWAYS, "seconds")}
     return values | {"status": ("replicate", np.full(width, status, dtype=np.int8))}
 
 
@@ -94,31 +120,34 @@ def _example(problem: Problem, found: Estimates) -> Values:
     values: Values = {"estimate": ("point", drawn[thinned(len(drawn), MAX_POINTS)])}
     if (rows := signal_rows(problem)) is not None:
         values["recovered"] = "row", (problem.design.operator @ found.solution[:, 0])[rows]
-    if found.curve is not None:
+    if (whole := found.curve(0)) is not None:
         with np.errstate(divide="ignore", invalid="ignore"):
-            near = np.flatnonzero(~(np.abs(np.log(found.curve[0] / found.lam[0])) > CURVE_REACH))
+            near = np.flatnonzero(~(np.abs(np.log(whole.lam / found.lam[0])) > CURVE_REACH))
         kept = near[thinned(len(near), CURVE_POINTS)]
-        for name, curve in zip(("curve_lam", "curve"), found.curve, strict=True):
+        for name, curve in zip(("curve_lam", "curve"), whole, strict=True):
             values[name] = "candidate", np.where(np.isfinite(curve), curve, np.nan)[kept]
     return values
 
 
 def _lcurve(paths: list[Candidates], lams: Array) -> Iterator[tuple[str, Array]]:
-    path = next(p for p in paths if p.holds_first)
+    path: Any = next(p for p in paths if p.holds_first)
     chosen = np.log(lams[(lams > 0) & np.isfinite(lams)])
-    if isinstance(path, TikhonovPath) and len(path.log_cutoffs) and len(chosen):
-        ends = chosen.min() - CURVE_REACH, chosen.max() + CURVE_REACH
-        low, high = np.clip(ends, path.log_cutoffs.min() - 2, path.log_cutoffs.max() + 2)
-        grid = np.linspace(low, high, CURVE_POINTS)
-        passed, damped = path.filters(grid)
-        with np.errstate(over="ignore", invalid="ignore"):
-            penalty = np.sqrt((passed * damped) @ path.energy[:, 0]) * np.exp(-grid / 2)
-        yield "lcurve_lam", path.lam(grid)
-        yield "lcurve_residual", np.sqrt(path.residuals(grid)[:, 0])
-        yield "lcurve_penalty", penalty
+    if Capability.SMOOTH_FILTER not in path.gives or not len(path.energy) or not len(chosen):
+        return
+    grid = path.grid(0.25, Reach.SPECTRUM)
+    with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
+        logs = np.log(path.lam(grid))
+        near = np.flatnonzero(
+            (logs > chosen.min() - CURVE_REACH) & (logs < chosen.max() + CURVE_REACH)
+        )
+        if len(near):
+            grid = grid[near[thinned(len(near), CURVE_POINTS)]]
+            yield "lcurve_lam", path.lam(grid)
+            yield "lcurve_residual", np.sqrt(path.residuals(grid)[:, 0])
+            yield "lcurve_penalty", np.sqrt(path.penalties(grid)[:, 0])
 
 
-def _stacked(per_selector: list[Values], case: int, start: int) -> Iterator[Record]:
+def _stacked(per_selector: list[Values], case: str, start: int) -> Iterator[Record]:
     """One record a variable, along the selectors; padded where a selector has less or nothing."""
     for name in dict.fromkeys(name for values in per_selector for name in values):
         present = {index: v[name] for index, v in enumerate(per_selector) if name in v}

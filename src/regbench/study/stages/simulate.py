@@ -1,16 +1,17 @@
 """Run a simulation that many cases share."""
 
+from typing import Any
+
 from regbench.errors import SimulationError
+from regbench.families.base import Family
 from regbench.status import Status
-from regbench.study.task import Failure, Task
+from regbench.study.records import Failure
 
 
-def run(task: Task) -> None:
-    simulation = task.study.family(task.arguments["case"]).simulation()
-    assert simulation is not None
+def simulate(family: Family) -> Any:
+    """Its result, or the `Failure` that all its cases then report; None if the family has none."""
+    simulation = family.simulation()
     try:
-        result = simulation.run()
+        return None if simulation is None else simulation.run()
     except SimulationError as error:
-        result = Failure(Status.FAILED, str(error))
-    task.check_input_files()
-    task.save(result)
+        return Failure(Status.FAILED, str(error))

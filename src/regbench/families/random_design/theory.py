@@ -1,0 +1,46 @@
+"""Helin's a priori dimension, and the rates that it gives."""
+
+from regbench.candidates.base import Candidates
+from regbench.candidates.search import Choice, fixed_choice
+from regbench.families.theory import Prediction, SweepCurve
+from regbench.problem.problem import Problem
+from regbench.regularizers.base import Traits
+from regbench.status import Status
+
+
+def apriori_rule(path: Candidates, problem: Problem, traits: Traits) -> Choice | None:
+    if traits.subspaces is None:
+        return None
+    dimension = problem.known["apriori_dimension"]
+    choice = fixed_choice(path.position(dimension), path.width)
+    choice.status[choice.positions < dimension] = Status.BOUNDARY
+    return choice
+
+
+def predict(curve: SweepCurve) -> Prediction | None:
+    if not curve.has("design_t"):
+        return None
+    # The truth's distance from the space is only its tail past the modes.
+    prediction, method = Prediction(has_floor=False), curve.regularizer
+    is_helins = method["subspaces"] == "fixed" and curve.selector["optimal_for"] == "rate"
+    if not is_helins or method["tunes_itself"] or curve.axis not in ("samples", "sigma"):
+        return prediction
+    s, t = curve.value("source_s"), curve.value("design_t")
+    power = (-1 if curve.axis == "samples" else 2) / (2 * s + t + 1)
+    prediction.slopes = {"error": s * power, "lam": -power}
+    prediction.source = "estimated" if curve.value("t_is_measured") else "theorem"
+    least_eta = curve.values("least_eta")
+    prediction.notes = [
+        f"measured t = {curve.value('measured_t'):.2f}, D2 = {curve.value('measured_d2'):.2f}",
+        f"2s - t + 1 = {2 * s - t + 1:.2f}",
+        f"condition (1.8) holds at {(least_eta < 1).sum()} of {len(least_eta)} points",
+    ]
+    if not method["parameters"].get("cutoff"):
+        prediction.notes.append("theorem 1.3 is for the cut-off")
+    if t <= 1:
+        prediction.notes.append("t <= 1, so the kernel is not bounded")
+    if 2 * s - t + 1 <= 0:
+        prediction.caveats.append("broken assumption: 2s - t + 1 > 0")
+    if curve.value("apriori_dimension") > curve.value("modes"):
+        prediction.caveats.append("the a priori dimension exceeds the modes")
+    return prediction

@@ -1,0 +1,1 @@
+"""Solvers from outside: plain functions, iterations and scikit-learn estimators."""

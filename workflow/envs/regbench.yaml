@@ -1,0 +1,24 @@
+# What the jobs need, at the versions of constraints.txt. regbench itself is lent by the installation
+# that runs Snakemake.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - charset-normalizer==3.5.3
+      - jinja2==3.1.6
+      - matplotlib==3.11.2
+      - netCDF4==1.7.6
+      - numba==0.68.1
+      - numpy==2.4.6
+      - pandas==3.1.2
+      - pydantic==2.14.4
+      - pylatexenc==2.11
+      - ruamel.yaml==0.19.1
+      - scipy==1.17.1
+      - seaborn==0.13.2
+      - simpleeval==1.0.8
+      - tqdm==4.70.2
+      - xarray==2026.9.0
