@@ -1,11 +1,15 @@
 """Tall problems reduced block by block, so that memory does not grow with the rows."""
 
 import numpy as np
-from scipy.linalg.lapack import dgeqrt
+from scipy.linalg.lapack import dgeqrt, dpotrf, dtrcon
+
 
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Design
 from regbench.problem.space import Space
+
+# The normal equations square the condition number; above this reciprocal, ten digits remain.
+WELL_CONDITIONED = 1e-3
 
 
 class RowReducer:
@@ -17,14 +21,8 @@ class RowReducer:
 
     def add(self, rows: Array, group: int = 0) -> None:
         """Take in rows whose last column is the target."""
-        width = rows.shape[1]
-        chunk = max(1024, 8 * width)  # stays in cache, and dwarfs the triangle on top of it
-        for first in range(0, len(rows), chunk):
-            factor, new = self._factors[group], rows[first : first + chunk]
-            stack = np.empty((len(factor) + len(new), width), order="F")
-            stack[: len(factor)], stack[len(factor) :] = factor, new
-            packed, _, _ = dgeqrt(min(16, *stack.shape), stack, overwrite_a=True)
-            self._factors[group] = np.triu(packed[:width])
+        factor = _by_cholesky(self._factors[group], rows)
+        self._factors[group] = _by_qr(self._factors[group], rows) if factor is None else factor
         self._counts[group] += len(rows)
 
     def finish(self, space: Space, weight: float) -> tuple[Design, Array]:
@@ -35,3 +33,30 @@ class RowReducer:
         counts = self._counts[self._counts > 0]
         operator = np.ascontiguousarray(stack[:, :-1])
         return Design(operator, space, int(counts.sum()), units, counts), stack[:, -1:].copy()
+
+
+def _by_cholesky(factor: Array, rows: Array) -> Array | None:
+    """A tenth of the QR's time, where all the rows so far are well conditioned."""
+    gram = factor.T @ factor + rows.T @ rows
+    seen = np.flatnonzero(gram.diagonal())
+    if len(factor) + len(rows) < 2 * len(seen) or not len(seen):
+        return None
+    norms = np.sqrt(gram.diagonal()[seen])
+    triangle, failed = dpotrf(gram[seen][:, seen] / np.outer(norms, norms))
+    if failed or not dtrcon(triangle)[0] > WELL_CONDITIONED:
+        return None
+    updated = np.zeros((len(seen), len(gram)))
+    updated[:, seen] = triangle * norms
+    return updated
+
+
+def _by_qr(factor: Array, rows: Array) -> Array:
+    width = rows.shape[1]
+    chunk = max(1024, 8 * width)  # stays in cache, and dwarfs the triangle on top of it
+    for first in range(0, len(rows), chunk):
+        new = rows[first : first + chunk]
+        stack = np.empty((len(factor) + len(new), width), order="F")
+        stack[: len(factor)], stack[len(factor) :] = factor, new
+        packed, _, _ = dgeqrt(min(16, *stack.shape), stack, overwrite_a=True)
+        factor = np.triu(packed[:width])
+    return factor

@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-import seaborn as sns
 import xarray as xr
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 
 from regbench.problem.arrays import Array
@@ -191,7 +191,9 @@ def data_figures(view: View) -> Drawings:
         )
         for panel, (title, case) in zip(grid, view.examples, strict=True):
             curves = case[f"picture_{name}"].dropna(f"{name}_curve", how="all").values
-            for curve, colour in zip(curves, sns.color_palette("crest", len(curves)), strict=True):
+            for curve, colour in zip(
+                curves, colormaps["YlGnBu"](np.linspace(0.3, 1, len(curves))), strict=True
+            ):
                 panel.plot(case[f"picture_{name}_at"].values, curve, color=colour, linewidth=0.9)
             panel.set(title=title, xlabel=abscissa)
         figure.supylabel(ordinate, fontsize="small")

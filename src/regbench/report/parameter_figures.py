@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import seaborn as sns
 
 from regbench.analysis.layout import describe_setting, settings, sweep_axes
 from regbench.analysis.summary import quantiles
-from regbench.report.style import heading, legend, log_scale, panels, plain
+from regbench.report.style import PALETTE, heading, legend, log_scale, panels, plain
 from regbench.report.view import Drawings, View
 
 MAX_FIGURES, MAX_CASES, MAX_LINES = 6, 12, 10
@@ -44,7 +43,7 @@ def parameter_figures(view: View) -> Drawings:
         lines = chosen[other].values.tolist()[:MAX_LINES]
         if not lines:
             continue
-        palette = dict(zip(lines, sns.color_palette("colorblind").as_hex(), strict=False))
+        palette = dict(zip(lines, PALETTE, strict=False))
         colours = palette if other == "selector" else {r: view.colours[r] for r in lines}
         figure, grid = panels(len(shown))
         x = np.array(list(labels))

@@ -2,14 +2,13 @@
 
 import textwrap
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -20,19 +19,26 @@ TRUTH = "black"
 PANEL_WIDTH, PANEL_HEIGHT = 2.6, 2.1
 
 
-@contextmanager
-def theme() -> Iterator[None]:
-    settings = {
-        **sns.axes_style("ticks"),
-        **sns.plotting_context("paper"),
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "lines.markersize": 3.5,
-        "pdf.fonttype": 42,  # journals refuse Type 3 fonts
-        "font.sans-serif": ["DejaVu Sans"],
-    }
-    with mpl.rc_context(settings):
-        yield
+# Colours that readers with a colour deficiency can tell apart.
+PALETTE = [
+    "#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc", "#ca9161", "#fbafe4", "#949494",
+    "#ece133", "#56b4e9",
+]  # fmt: skip
+_SETTINGS = {
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titley": 1.0,  # left to itself, each title's place is measured at every drawing
+    "lines.linewidth": 1.2,
+    "lines.markersize": 3.5,
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "font.sans-serif": ["DejaVu Sans"],
+    **dict.fromkeys(("font.size", "axes.labelsize", "axes.titlesize"), 9.6),
+    **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), 8.8),
+}
+
+
+def theme() -> AbstractContextManager[None]:
+    return mpl.rc_context(_SETTINGS)
 
 
 def plain(label: object) -> str:

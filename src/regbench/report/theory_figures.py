@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 
 from regbench.analysis.layout import rate_axes, sweep_axes
 from regbench.families.random_design.constants import tail_bound_shape
@@ -33,6 +32,8 @@ def rate_map_figures(view: View) -> Drawings:
     rows = rows[rows["regularizer"].isin(smoothness)]
     if rows.empty:
         return
+    import seaborn as sns  # it takes a second to load, and few studies draw this figure
+
     numbers = rows[["r", "slope", "predicted"]].apply(pd.to_numeric)
     numbers = numbers.assign(
         s=rows["regularizer"].map(smoothness), gap=numbers["slope"] - numbers["predicted"]

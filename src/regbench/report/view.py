@@ -87,8 +87,14 @@ class View:
 
     def rate_rows(self, axis: str, setting: Setting, **columns: str) -> list[dict[Any, Any]]:
         """The table's rows for these labels."""
-        table = self.rates
-        chosen = table["axis"] == axis
-        for name, label in (setting | columns).items():
-            chosen &= table[name] == (f"{label:.10g}" if isinstance(label, float) else str(label))
-        return table[chosen].to_dict("records")
+        labels = {
+            k: f"{v:.10g}" if isinstance(v, float) else str(v)
+            for k, v in (setting | columns).items()
+        }
+        rows = self._rows.get((axis, labels.get("regularizer")), [])
+        return [row for row in rows if labels.items() <= row.items()]
+
+    @cached_property
+    def _rows(self) -> dict[Any, list[dict[Any, Any]]]:
+        groups = self.rates.groupby(["axis", "regularizer"], sort=False)
+        return {key: rows.to_dict("records") for key, rows in groups}

@@ -1,4 +1,7 @@
-"""The jobs that compute. Each is named after its rule, and takes that rule's files."""
+"""The jobs that compute. Each is named after its rule, and takes that rule's files.
+
+Each imports its own stage, since most jobs spend longer starting than computing.
+"""
 
 import json
 import re
@@ -7,22 +10,21 @@ from pathlib import Path
 
 from regbench.registry import is_users
 from regbench.study.records import Batch, Failure, Part, longest
-from regbench.study.stages import describe as describing
-from regbench.study.stages import estimate as estimating
-from regbench.study.stages import generate as generating
-from regbench.study.stages import select as selecting
-from regbench.study.stages import simulate as simulating
 from regbench.workflow.context import Job, each_in, job_of, load
 from regbench.workflow.footprint import Checker, Footprint, recorded, signature
 from regbench.workflow.identity import changed_meanwhile, digest
 
 
 def simulate(spec: Path, simulation: Path) -> None:
+    from regbench.study.stages.simulate import simulate as run
+
     with job_of(simulation, spec) as job:
-        job.save(simulating.simulate(job.build("family", job.specs[0]["case"])))
+        job.save(run(job.build("family", job.specs[0]["case"])))
 
 
 def generate(shard: Path, data: Path) -> None:
+    from regbench.study.stages.generate import generate as block
+
     with job_of(data, shard) as job:
         [spec], batches = job.specs, []
         seed, norm = spec["seed"], spec["error_norm"]
@@ -30,9 +32,7 @@ def generate(shard: Path, data: Path) -> None:
         for case, start, stop in spec["blocks"]:
             family, name = job.build("family", spec["cases"][case]), spec["simulations"].get(case)
             simulated = name and simulations(name)
-            for own, problem in generating.generate(
-                family, seed, range(start, stop), simulated, norm
-            ):
+            for own, problem in block(family, seed, range(start, stop), simulated, norm):
                 batches.append(Batch(case, own.start, len(own), spec["shared"][case], problem))
                 is_first = own.start == 0 and not isinstance(problem, Failure)
                 if is_first and is_users(spec["cases"][case]["family"]):
@@ -41,25 +41,31 @@ def generate(shard: Path, data: Path) -> None:
 
 
 def describe(shard: Path, data: Path, description: Path) -> None:
+    from regbench.study.stages.describe import describe as records_of
+
     with job_of(description, shard, builds=False) as job:
         part, with_baseline = Part(), description.parent.name == "with-baseline"
         for batch in each_in(data):
-            part.records += describing.describe(batch, with_baseline)
+            part.records += records_of(batch, with_baseline)
         job.save(part.lengths, part)
 
 
 def estimate(data: Path, regularizer: Path, candidates: Path) -> None:
+    from regbench.study.stages.estimate import estimate as estimated
+
     with job_of(candidates, regularizer) as job:
         method = job.build("regularizer", job.specs[0]["methods"][0])
-        job.save([estimating.estimate(batch, method) for batch in each_in(data)])
+        job.save([estimated(batch, method) for batch in each_in(data)])
 
 
 def select(data: Path, candidates: Path, regularizer: Path, selectors: Path, fits: Path) -> None:
+    from regbench.study.stages.select import select_all
+
     with job_of(fits, regularizer, selectors) as job:
         method, part = job.build("regularizer", job.specs[0]["methods"][0]), Part()
         rules = [job.build("selector", rule) for rule in job.specs[1]["methods"]]
         for batch, estimated in zip(each_in(data), each_in(candidates), strict=True):
-            selecting.select_all(batch, estimated, method, rules, part)
+            select_all(batch, estimated, method, rules, part)
         job.save(part.lengths, part)
 
 

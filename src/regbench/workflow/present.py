@@ -89,9 +89,10 @@ def _read(path: Path) -> Any:
 
 def _prune(folder: Path, needed: set[str]) -> None:
     """Remove what is named after a spec that the study no longer has. Footprints stay."""
+    digests = {name.rpartition("-")[2] for name in needed}
     for path in folder.iterdir():
-        named = re.findall(r"[\w-]+?-[0-9a-f]{16}\b", path.name)
-        if path.name.startswith(".partial-") or not needed.issuperset(named):
+        named = re.findall(r"-([0-9a-f]{16})\b", path.name)
+        if path.name.startswith(".partial-") or not digests.issuperset(named):
             remove(path)
         elif path.is_dir() and path.name != "footprints":
             _prune(path, needed)
