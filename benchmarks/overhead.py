@@ -1,34 +1,22 @@
-"""What Snakemake and its separate processes cost, on the default studies."""
+"""What the default studies cost."""
 
-import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.measure import run, table
-from benchmarks.workflow import REGBENCH
-
-IN_ONE_PROCESS = """
-import gc
-from regbench.study import job
-from regbench.study.workflow import Workflow
-gc.set_threshold(200_000)  # as in a job
-workflow = Workflow({})
-for plan in (*workflow.studies.values(), workflow.report):
-    for output in plan.jobs:
-        job.run(plan.path, output)
-"""
+from benchmarks.workflow import REGBENCH, stage_seconds
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "direct").mkdir()
-        direct = run(sys.executable, "-c", IN_ONE_PROCESS, cwd=folder / "direct")
-        cores = 2
-        default = run(*REGBENCH, "run", "--cores", cores, cwd=folder)
-        headings = ("wall, s", "CPU, s", "CPU in one process, s", "ratio")
-        row = [default.wall, default.cpu, direct.cpu, default.cpu / direct.cpu]
-        table(f"The default studies on {cores} cores", headings, [row])
+        results, cores = Path(name) / "results", 2
+        default = run(*REGBENCH, "run", "--cores", cores, cwd=name)
+        cache = sum(path.stat().st_size for path in results.glob(".work/**/*") if path.is_file())
+        again = run(*REGBENCH, "run", "--cores", cores, cwd=name)
+        stages = stage_seconds(results)
+        headings = ("wall, s", "CPU, s", "cache, MB", "with nothing to do, s", *stages)
+        row = [default.wall, default.cpu, cache / 1e6, again.wall, *stages.values()]
+        table(f"The default studies on {cores} cores; seconds by stage", headings, [row])
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """The command line and the workflow: start-up, stages and scaling."""
 
 import json
-import re
 import sys
 import tempfile
 from collections import defaultdict
@@ -35,8 +34,8 @@ def run_study(folder: Path, name: str, cores: int, *extra: str, **keys: Any) -> 
 
 def stage_seconds(results: Path) -> dict[str, float]:
     totals: dict[str, float] = defaultdict(float)
-    for log in results.glob(".work/*/logs/*.log"):
-        totals[log.name.split("-")[0]] += float(re.findall(r"in ([\d.]+) s", log.read_text())[-1])
+    for path in sorted(results.glob(".work/*/benchmarks/*.tsv")):
+        totals[path.name.split("-")[0]] += float(path.read_text().splitlines()[1].split()[0])
     return totals
 
 

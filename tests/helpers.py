@@ -1,13 +1,17 @@
 import json
+import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
-from regbench.study.workflow import Workflow
+import xarray as xr
 
-from regbench.study import job
+import regbench
+from regbench.workflow import compute as computing
+from regbench.workflow import present
+from regbench.workflow.run import REPORT, Run
 
 ROOT = Path(__file__).parents[1]
 TINY_STUDY = {
@@ -17,6 +21,16 @@ TINY_STUDY = {
     "regularizers": ["l2"],
     "selectors": ["gcv", "oracle"],
     "figures": [],
+}
+# Parameters that make each family quick.
+SMALL = {
+    "fredholm": {"nodes": 20, "observations": 30},
+    "deconvolution": {"n": 60},
+    "operator": {"dx": 0.05},
+    "particles": {"trajectories": 20},
+    "mean_field": {"fine_intervals": 400, "intervals": 100, "duration": 0.1, "nsr": 1e-4},
+    "random_design": {"samples": 200, "modes": 16},
+    "matrix": {"operator": "A.npy", "truth": "x.npy"},
 }
 
 
@@ -52,17 +66,61 @@ def write_study(path, **keys):
 
 def compute(study, results, last_stage="aggregate"):
     """Run a study's jobs in this process; return the last output. For tests of the numbers."""
-    workflow = Workflow({"studies": [str(study)], "results": str(results)})
-    search = list(sys.path)
-    try:
-        for plan in (*workflow.studies.values(), workflow.report):
-            for output, planned in plan.jobs.items():
-                job.run(plan.path, output)
-                if planned.stage == last_stage:
-                    return Path(output)
-    finally:
-        sys.path[:] = search
-    raise AssertionError(f"no stage {last_stage}")
+    run = Run({"studies": [str(study)], "results": str(results)}).plan()
+    run.write()
+    [(name, specs)] = run.studies.items()
+    work, whole = run.work / name, specs.by_name[specs.assembly]
+
+    def spec(name):
+        return work / "specs" / f"{name}.json"
+
+    for name in specs.by_name:
+        if name.startswith("simulation-"):
+            computing.simulate(spec(name), work / "simulations" / f"{name}.pkl")
+    for shard in whole["shards"]:
+        file, candidates = f"{shard}.pkl", work / "candidates.pkl"
+        computing.generate(spec(shard), data := work / "data" / file)
+        computing.describe(spec(shard), data, work / "descriptions" / whole["detail"] / file)
+        for regularizer, rules in whole["methods"]:
+            fits = work / "fits" / regularizer / rules / file
+            computing.estimate(data, spec(regularizer), candidates)
+            computing.select(data, candidates, spec(regularizer), spec(rules), fits)
+    made = [work / specs.assembly / name for name in ("results.nc", "sources.zip", "used.json")]
+    computing.aggregate(spec(specs.assembly), *made)
+    if last_stage == "aggregate":
+        return made[0]
+    tables, figures = (work / specs.drawing / name for name in ("tables", "figures"))
+    present.table(spec(specs.drawing), made[0], tables)
+    present.figures(spec(specs.drawing), made[0], tables, figures)
+    present.publish(work / "outdated.txt", spec(specs.assembly), *made, tables, figures)
+    if last_stage == "report":
+        page = run.work / REPORT / "specs" / f"{run.page}.json", run.work / REPORT / run.page
+        present.page(*page)
+        present.publish_page(*page)
+    return run.results / "index.html"
+
+
+def results_of(folder, **keys):
+    return regbench.open_results(
+        compute(write_study(folder / "s.yaml", **keys), folder / "results")
+    )
+
+
+def assert_same_bits(found, expected):
+    xr.testing.assert_identical(found.drop_vars("seconds"), expected.drop_vars("seconds"))
+
+
+def snakemake(project, *arguments, **options):
+    """With the project's own Snakefile and source, if it has them."""
+    environment = os.environ | {"PYTHONPATH": str(project / "src")} | options.pop("env", {})
+    own = () if (project / "Snakefile").exists() else ("--snakefile", ROOT / "Snakefile")
+    arguments = sys.executable, "-m", "snakemake", "-c2", "--scheduler=greedy", *own, *arguments
+    return command(*arguments, cwd=project, env=environment, **options)
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
 
 
 def command(*arguments, cwd, succeeds=True, **options):

@@ -8,17 +8,9 @@ import pytest
 import regbench
 from regbench.problem.arrays import dense
 from regbench.registry import BUILT_IN, build
-from tests.helpers import noisy_problem, relative
+from tests.helpers import SMALL, noisy_problem, relative
 
-SMALL = {
-    "fredholm": {"nodes": 20, "observations": 30},
-    "deconvolution": {"n": 60},
-    "operator": {"dx": 0.05},
-    "particles": {"trajectories": 20},
-    "mean_field": {"fine_intervals": 400, "intervals": 100, "duration": 0.1, "nsr": 1e-4},
-    "random_design": {"samples": 200, "modes": 16},
-    "matrix": {"operator": "A.npy", "truth": "x.npy"},
-}
+SMOOTH_RULES = {"lcurve", "lcurve-range", "likelihood", "hanke-raus", "monotone-error"}
 
 
 @pytest.mark.parametrize("name", BUILT_IN["family"])
@@ -55,8 +47,8 @@ def test_a_pair_is_refused_or_keeps_the_contract(regularizer, selector):
         "adaptive": {"cv", "oracle-mean"},
         "idarr": {"cv", "oracle-mean"},
         "lsqr": {"cv", "oracle-mean"},
-        "tsvd": {"lcurve", "lcurve-range", "likelihood"},
-        "projection": {"lcurve", "lcurve-range", "likelihood"},
+        "tsvd": SMOOTH_RULES,
+        "projection": SMOOTH_RULES,
     }
     if selector in refusals.get(regularizer, ()):
         with pytest.raises(regbench.NotApplicable, match=f"{regularizer} with {selector}"):

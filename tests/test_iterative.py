@@ -68,7 +68,7 @@ def test_an_operator_too_large_to_factor_goes_to_idarr():
     fit = regbench.solve(operator, y)
     assert (fit.regularizer, fit.status) == ("idarr", "ok")
     assert relative(fit.solution, problem.truth.coefficients) < 0.02
-    with pytest.raises(regbench.NotApplicable, match="use idarr"):
+    with pytest.raises(regbench.NotApplicable, match="use an iteration"):
         regbench.solve(operator, y, "dartr")
     with pytest.raises(regbench.InputError, match="weights"):
         regbench.solve(pylops.Smoothing1D(5, 60_000), y)

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from regbench.study.workflow import Workflow
 
 import regbench
 from regbench.analysis.leaderboard import gather, leaderboard, statistics
 from regbench.families.classic import Classic
 from regbench.report.tables import read_table
+from regbench.workflow.summary import closing_lines
 from tests.helpers import command, compute, write_study
 
 LABELS = ["a_b 50% & #1 {x}", "<script>alert(1)</script>", "=SUM(A1)", '[$x^$\\input λé~|"中']
@@ -72,8 +72,7 @@ def test_failures_and_pairs_that_do_not_apply_are_counted_and_shown(results):
     assert float(board.loc[f"{LABELS[3]} / oracle", "share_above_10"]) == pytest.approx(1 / 3)
     cause = "ArithmeticError: too noisy for me (flaky.py, line 6)"
     assert cause in (results / "index.html").read_text()
-    config = {"studies": [str(results.parent / "odd labels.yaml")], "results": str(results)}
-    assert f"with oracle failed: {cause}" in Workflow(config).closing_words()
+    assert f"with oracle failed: {cause}" in "\n".join(closing_lines(results, ["odd labels"]))
 
 
 def test_no_csv_cell_is_a_formula_or_nan(results):
@@ -167,7 +166,7 @@ def test_a_simulation_is_shared_and_its_blow_up_is_flagged(tmp_path):
         sweep={"kernel": ["r", "50"], "intervals": [50, 100]},
     )  # fmt: skip
     results = compute(study, tmp_path / "results", last_stage="report").parent
-    assert len(list(results.glob(".work/s/simulate/*"))) == 2
+    assert len(list(results.glob(".work/s/simulations/*"))) == 2
     summary = pd.read_csv(results / "s/summary.csv")
     assert summary["failed"].tolist() == [0, 0, 1, 1]
     assert "collapsed to a point" in (results / "index.html").read_text()

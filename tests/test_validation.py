@@ -2,13 +2,13 @@ import resource
 
 import numpy as np
 import pytest
-from regbench.study.workflow import Workflow
 
 from regbench import InputError
+from regbench.families.formula import evaluate
 from regbench.io.text import read_yaml
-from regbench.parameters.formula import evaluate
 from regbench.study.settings import read_settings, study_path
 from regbench.study.validation import load_study
+from regbench.workflow.run import Run
 from tests.helpers import ROOT, cli, write_study
 
 BASE = "problem: {family: fredholm}\n"
@@ -143,9 +143,9 @@ def test_every_shipped_study_is_listed_and_valid():
 
 def test_the_list_of_studies_is_checked(tmp_path):
     with pytest.raises(InputError, match="did you mean 'fredholm'"):
-        Workflow({"studies": ["fredholn"]})
+        Run({"studies": ["fredholn"]}).plan()
     with pytest.raises(InputError, match="study: unknown key; did you mean 'studies'"):
-        Workflow({"study": "fredholm"})
+        Run({"study": "fredholm"}).plan()
     twins = [str(write_study(tmp_path / folder / "s.yaml")) for folder in "ab"]
     with pytest.raises(InputError, match="two are named 's'"):
-        Workflow({"studies": twins})
+        Run({"studies": twins}).plan()

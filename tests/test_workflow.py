@@ -1,35 +1,46 @@
 """What reruns, and what does not, through real Snakemake."""
 
+import json
 import os
+import pty
+import re
 import shutil
+import subprocess
 import sys
+import termios
+import tomllib
+from contextlib import suppress
+from pathlib import Path
 
+import jsonschema
 import numpy as np
 import pytest
 import xarray as xr
-from regbench.study.workflow import plan_study
 
 import regbench
-from tests.helpers import ROOT, cli, command, compute, noisy_problem, planned_jobs, write_study
+from regbench.io.text import read_yaml
+from regbench.study.schema import study_schema
+from tests.helpers import (
+    ROOT,
+    TINY_STUDY,
+    assert_same_bits,
+    cli,
+    command,
+    compute,
+    edit,
+    noisy_problem,
+    planned_jobs,
+    results_of,
+    snakemake,
+    write_study,
+)
 
-AFTER_SELECTION = {"aggregate": 1, "table": 1, "figures": 1, "page": 1}
+PUBLISHING = dict.fromkeys(["aggregate", "table", "figures", "publish", "page", "publish_page"], 1)
 OWN_MATRIX = {"family": "matrix", "operator": "A.npy", "truth": "x.npy"}
-
-
-def snakemake(project, *arguments, **options):
-    # The copy's own source comes first, so that a test can edit it.
-    environment = os.environ | {"PYTHONPATH": str(project / "src")}
-    arguments = sys.executable, "-m", "snakemake", "--cores", "2", *arguments
-    return command(*arguments, cwd=project, env=environment, **options)
 
 
 def pending(project):
     return planned_jobs(snakemake(project, "--dry-run"))
-
-
-def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
 
 
 @pytest.fixture(scope="module")
@@ -61,6 +72,7 @@ def project(finished, tmp_path):
 
 def test_a_second_run_has_nothing_to_do(finished, project):
     assert pending(finished) == {}
+    assert pending(project) == {}
     shutil.rmtree(project / "results" / ".work")
     study = project / "config/studies/first.yaml"
     study.write_text("# a comment\n" + study.read_text())
@@ -70,8 +82,8 @@ def test_a_second_run_has_nothing_to_do(finished, project):
 def test_a_new_study_is_a_file_and_a_name(project):
     write_study(project / "config/studies/third.yaml", seed=3)
     edit(project / "config/config.yaml", "second", "second, third")
-    own = dict.fromkeys(["generate", "describe", "estimate", "select", "publish_third"], 1)
-    assert pending(project) == own | AFTER_SELECTION
+    own = dict.fromkeys(["generate", "describe", "estimate", "select"], 1)
+    assert pending(project) == own | PUBLISHING
 
 
 def test_editing_a_study_reruns_it_alone_and_undoing_the_edit_restores_it(project):
@@ -86,16 +98,14 @@ def test_editing_a_study_reruns_it_alone_and_undoing_the_edit_restores_it(projec
     write_study(study)
     shutil.rmtree(project / ".snakemake")
     snakemake(project)
-    xr.testing.assert_identical(regbench.open_results(project / "results/first"), before)
+    assert_same_bits(regbench.open_results(project / "results/first"), before)
 
 
 def test_a_new_regularizer_does_not_regenerate_data(finished):
     study = finished / "config/studies/first.yaml"
     write_study(study, regularizers=["dartr", "l2"])
     try:
-        assert (
-            pending(finished) == {"estimate": 1, "select": 1, "publish_first": 1} | AFTER_SELECTION
-        )
+        assert pending(finished) == {"estimate": 1, "select": 1} | PUBLISHING
     finally:
         write_study(study)
 
@@ -103,11 +113,9 @@ def test_a_new_regularizer_does_not_regenerate_data(finished):
 @pytest.mark.parametrize(
     ("file", "expected"),
     [
-        ("src/regbench/problems/classic.py", {"generate": 1, "estimate": 1, "select": 1}),
-        ("src/regbench/selectors/gcv.py", {"select": 2}),
-        ("src/regbench/core/compression.py", {"estimate": 2, "select": 2}),
-        ("config/studies/brownian.py", {"estimate": 1, "select": 1}),
-        ("src/regbench/problems/particles.py", {}),
+        ("src/regbench/linalg/compression.py", {"generate": 2, "select": 2, "figures": 2}),
+        ("src/regbench/report/style.py", {"figures": 2}),
+        ("config/studies/brownian.py", {"select": 1, "figures": 1}),
     ],
 )
 def test_editing_code_reruns_what_it_affects(project, file, expected):
@@ -115,7 +123,7 @@ def test_editing_code_reruns_what_it_affects(project, file, expected):
         source.write("EDITED = True\n")
     jobs = pending(project)
     assert {
-        rule: jobs[rule] for rule in ("generate", "estimate", "select") if rule in jobs
+        rule: jobs[rule] for rule in ("generate", "select", "figures") if rule in jobs
     } == expected
 
 
@@ -127,7 +135,7 @@ def test_an_input_file_counts_by_its_content(project):
     np.save(truth, 2 * np.load(truth))
     os.utime(truth, ns=(dated.st_atime_ns, dated.st_mtime_ns))
     jobs = pending(project)
-    assert (jobs["generate"], "publish_second" in jobs, "publish_first" in jobs) == (1, True, False)
+    assert (jobs["generate"], jobs["publish"]) == (1, 1)
 
 
 def test_a_bad_study_stops_the_run_with_one_message(project):
@@ -152,6 +160,7 @@ def test_the_workflow_serves_as_a_module(tmp_path):
         "use rule * from regbench as regbench_*\n"
     )
     snakemake(tmp_path, "regbench_all")
+    assert (tmp_path / "out/bench/index.html").exists()
     assert regbench.open_results(tmp_path / "out/bench")["error"].notnull().all()
 
 
@@ -174,8 +183,9 @@ def test_results_are_the_same_bits_for_any_cores_and_sharding(tmp_path):
     )
     write_study(tmp_path / "b/s.yaml", shards=3, **keys)
     output = cli("run", "s.yaml", "--cores", "2", cwd=tmp_path / "b")
-    assert planned_jobs(output)["generate"] == 3
-    xr.testing.assert_identical(regbench.open_results(tmp_path / "b/results"), whole)
+    assert len(output.splitlines()) == 3
+    assert planned_jobs((tmp_path / "b/results/.work/snakemake.log").read_text())["generate"] == 3
+    assert_same_bits(regbench.open_results(tmp_path / "b/results"), whole)
 
 
 def test_draws_do_not_depend_on_the_rest_of_the_study(tmp_path):
@@ -204,27 +214,104 @@ def test_jobs_are_lean_and_keep_to_their_threads(tmp_path):
     assert "spy: 1 set()" in log.read_text()
 
 
-@pytest.mark.parametrize("name", ["s/figures/mine.svg", "leaderboard/notes.txt", "index.html"])
-def test_a_file_of_the_users_is_never_replaced(name, tmp_path):
-    write_study(tmp_path / "s.yaml")
-    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-    (tmp_path / name).write_text("mine")
-    output = cli("run", "s.yaml", "--results", ".", cwd=tmp_path, succeeds=False)
-    assert f"{name}: is not regbench's" in output
-    assert (tmp_path / name).read_text() == "mine"
-
-
-def test_a_data_file_that_own_code_opens_counts_by_its_content(tmp_path):
-    (tmp_path / "reader.py").write_text(
-        "import pathlib, numpy, regbench\n"
-        "class Reader(regbench.LinearFamily):\n"
-        "    def model(self, rng):\n"
-        "        truth = numpy.load(pathlib.Path(__file__).with_name('x.npy'))\n"
-        "        return regbench.Model.of_matrix(numpy.tri(4), truth)\n"
+def test_a_study_that_grows_reuses_what_is_finished(tmp_path):
+    (tmp_path / "counting.py").write_text(
+        "import numpy as np\n"
+        "def ridge(A, y):\n"
+        "    with open('calls.txt', 'a') as calls:\n"
+        "        calls.write('.')\n"
+        "    return np.linalg.solve(A.T @ A + 0.01 * np.eye(16), A.T @ y)\n"
     )
-    study = write_study(tmp_path / "s.yaml", problem={"family": "reader:Reader"})
-    receipts = set()
-    for scale in (1, 2, 1):
-        np.save(tmp_path / "x.npy", scale * np.ones(4))
-        receipts.add(plan_study(study, tmp_path, tmp_path).receipt)
-    assert len(receipts) == 2
+    grown = {"sweep": {"nsr": [0.3, 0.1, 0.01, 0.001]}, "replicates": 10}
+    for keys, calls in (({}, 3 * 6), (grown, 4 * 10)):
+        write_study(tmp_path / "s.yaml", regularizers=["counting:ridge"], **keys)
+        snakemake(tmp_path, "results/s/results.nc", "--config", "studies=s.yaml")
+        assert len((tmp_path / "calls.txt").read_text()) == calls
+    assert "Nothing to be done" in snakemake(
+        tmp_path, "results/s/results.nc", "-C", "studies=s.yaml"
+    )
+    fresh = results_of(tmp_path / "fresh", regularizers=[{"name": "l2", "lam": 0.01}], **grown)
+    found = regbench.open_results(tmp_path / "results")
+    np.testing.assert_allclose(found["error"], fresh["error"], rtol=1e-9)
+    np.testing.assert_allclose(found["baseline_error"], fresh["baseline_error"], rtol=1e-9)
+
+
+def test_another_name_for_the_interpreter_reruns_nothing(tmp_path):
+    write_study(tmp_path / "s.yaml")
+    scripts = Path(sys.executable).parent
+    command(scripts / "regbench", "run", "s.yaml", cwd=tmp_path)
+    output = command(scripts / "python3", "-m", "regbench", "run", "s.yaml", cwd=tmp_path)
+    assert output.startswith("Nothing to be done")
+
+
+def test_the_users_profile_wins(tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/config.yaml").write_text(
+        "cores: 1\nscheduler: ilp\nmax-jobs-per-timespan: 10/1m"
+    )
+    shipped = [
+        read_yaml(ROOT / "profiles" / name / "config.yaml") for name in ("default", "regbench")
+    ]
+    assert list(shipped[0]) == ["rerun-incomplete"]
+    assert shipped[1]["scheduler"] == "greedy"
+    (tmp_path / "spy.py").write_text(
+        "import gc, regbench, numpy as np\n"
+        "for found in gc.get_objects():\n"
+        "    if type(found).__name__ == 'Namespace' and hasattr(found, 'scheduler'):\n"
+        "        print('spy:', found.scheduler, vars(found.max_jobs_per_timespan))\n"
+        "def zero(A, y): return np.zeros(16)\n"
+    )
+    write_study(tmp_path / "s.yaml", regularizers=["spy:zero"])
+    assert "spy: ilp {'max_jobs': 10," in cli(
+        "run", "s.yaml", "--profile", "site", "--", "-n", cwd=tmp_path
+    )
+
+
+def test_a_terminal_gets_a_progress_bar(tmp_path):
+    write_study(tmp_path / "s.yaml")
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 100))
+    arguments = [sys.executable, "-m", "regbench", "run", "s.yaml"]
+    with subprocess.Popen(arguments, cwd=tmp_path, stdout=theirs, stderr=theirs) as process:
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):
+            while text := os.read(ours, 4096):
+                shown += text
+    assert process.returncode == 0
+    assert re.search(rb"\| +[1-9]/11 ", shown)
+    assert shown.count(b"\n") == 3
+
+
+def test_a_label_that_looks_like_a_date_is_text(tmp_path):
+    (tmp_path / "s.yaml").write_text(
+        "title: 2024-01-05\nproblem: {family: classic, n: 8}\nregularizers: l2\n"
+        "sweep: {day: {2024-01-05: {nsr: 0.1}, 2024-01-06 10:00:00: {nsr: 0.1}}}"
+    )
+    found = regbench.open_results(compute(tmp_path / "s.yaml", tmp_path))
+    assert found["day"].values.tolist() == ["2024-01-05", "2024-01-06 10:00:00"]
+    np.testing.assert_array_equal(*found["error"].values)
+
+
+def test_the_schema_is_current_and_knows_good_studies_from_bad():
+    stored = (ROOT / "workflow/schemas/study.schema.json").read_text()
+    assert json.loads(stored) == json.loads(study_schema())
+    validator = jsonschema.Draft202012Validator(json.loads(stored))
+    studies = [*ROOT.glob("config/studies/**/*.yaml"), *ROOT.glob("examples/*/*.yaml")]
+    for path in [*studies, ROOT / "config/starter.yaml"]:
+        validator.validate(read_yaml(path))
+    for wrong in (
+        {"replicate": 3}, {"replicates": 0}, {"regularizers": ["dart"]}, {"figures": ["eror"]},
+        {"problem": {"family": "classic", "nodes": 3}}, {"selectors": [{"name": "cv", "folds": 1}]},
+    ):  # fmt: skip
+        assert not validator.is_valid(TINY_STUDY | wrong)
+
+
+def test_the_environment_file_pins_what_the_tests_ran_with():
+    pins = read_yaml(ROOT / "workflow/envs/regbench.yaml")["dependencies"][-1]["pip"]
+    assert set(pins) <= set((ROOT / "constraints.txt").read_text().split())
+    # The workflow's own start-up is not a job's concern.
+    launching = {"filelock", "platformdirs", "psutil", "pygments", "typer"}
+    required = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    names = {name for name, _ in (line.split(">=") for line in required) if "snakemake" not in name}
+    assert {pin.split("==")[0].lower() for pin in pins} == set(map(str.lower, names)) - launching

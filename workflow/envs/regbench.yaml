@@ -8,7 +8,7 @@ dependencies:
   - pip
   - pip:
       - charset-normalizer==3.5.3
-      - jinja2==3.1.6
+      - Jinja2==3.1.6
       - matplotlib==3.11.2
       - netCDF4==1.7.6
       - numba==0.68.1

@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -128,12 +128,13 @@ def statistics(cases: list[Array]) -> dict[str, float]:
 def leaderboard(entries: list[Entry]) -> pd.DataFrame:
     """Methods ran on different studies, so they are ranked by paired ratios to one reference.
 
-    The reference is the best of the methods that need only the data and ran on nearly as many
+    The reference is the best of the methods that need the least, and ran on nearly as many
     cases as any. Methods that ran on few cases, and then those that know the truth, come last.
     """
     columns = ["method", "needs", *STATISTICS, "reference", "paired_ratio", "low", "high", "shared"]
     scores = {entry.name: statistics(list(entry.ratios.values())) for entry in entries}
-    practical = [entry for entry in entries if entry.needs == "data"] or entries
+    by_needs = ([entry for entry in entries if entry.needs == needs] for needs in get_args(Needs))
+    practical = next(filter(None, by_needs), [])
     widest = max((len(entry.ratios) for entry in practical), default=0)
     reference = min(
         (entry for entry in practical if len(entry.ratios) >= 0.75 * widest),

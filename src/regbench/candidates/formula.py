@@ -12,10 +12,14 @@ from regbench.problem.arrays import EPS, Array
 
 Formula = Callable[[Array, Array], Array]
 
-# 1 − f by subtraction has lost half its digits below this.
-CANCELLED = 1e-8
+# 1 − f by subtraction has lost two digits below the first of these, and half below the second.
+ACCURATE, CANCELLED = 1e-2, 1e-8
 # A cut-off is sought within this distance of log e, by cutting the range into PARTS, ROUNDS times.
 SEARCHED, PARTS, ROUNDS = 300.0, 64, 8
+
+
+def _power_law(law: Array, positions: Array) -> Array:
+    return 1 / (1 + np.exp(np.minimum(-law[0] - law[1] * positions, 690)))
 
 
 @dataclass(eq=False, kw_only=True)
@@ -52,28 +56,35 @@ class FormulaPath(SmoothPath):
         return self._latest[1:]
 
     def _subtracted(self, passed: Array, positions: Array) -> Array:
-        """1 − f. Where it cancels, its power law in λ is continued, within the rounding of f."""
+        """1 − f. Where it cancels, a power law in λ is continued, within the rounding of f."""
         damped = 1 - passed
-        rows, modes = np.nonzero(np.abs(damped) < CANCELLED)
+        rows, modes = np.nonzero(np.abs(damped) < ACCURATE)
         if len(rows):
-            offsets, exponents = self._power_laws
-            continued = np.exp(
-                np.clip(offsets[modes] + exponents[modes] * positions[rows], -690, 0)
+            continued, rounded = (
+                _power_law(self._laws[:, modes], positions[rows]),
+                damped[rows, modes],
             )
-            rounded = damped[rows, modes]
             damped[rows, modes] = np.clip(continued, rounded - 2 * EPS, rounded + 2 * EPS)
         return damped
 
     @cached_property
-    def _power_laws(self) -> tuple[Array, Array]:
-        """For each mode, the line log g = a + b·log λ through its first two accurate values."""
-        step = 2.0
-        grid = self.grid(step)
+    def _laws(self) -> Array:
+        """For each mode, a and b of log(g/f) = a + b·log λ.
+
+        From accurate values if that line holds all the way down, as Tikhonov's does; else from
+        the last values that keep half their digits.
+        """
+        grid, modes = self.grid(2.0), np.arange(len(self._spectrum))
         damped = 1 - self._evaluate(self.factors, self._spectrum, grid[:, None])
-        first, modes = (damped[:-1] > CANCELLED).argmax(axis=0), np.arange(damped.shape[1])
-        low, high = np.log(np.maximum(damped[[first, first + 1], modes], CANCELLED))
-        exponents = np.maximum((high - low) / step, 1e-3)
-        return low - exponents * grid[first], exponents
+        laws = []
+        for least in (ACCURATE, CANCELLED):
+            first = (damped[:-1] > least).argmax(axis=0)
+            values = np.clip(damped[[first, first + 1], modes], least, 1 - EPS)
+            low, high = np.log(values / (1 - values))
+            exponents = np.maximum((high - low) / (grid[1] - grid[0]), 1e-3).round(4)
+            laws.append(np.array([low - exponents * grid[first], exponents]))
+        holds = np.abs(_power_law(laws[0], grid[first]) - damped[first, modes]) <= 2 * EPS
+        return np.where(holds, *laws)
 
     def cutoffs(self, singular_values: Array) -> Array:
         spectrum = singular_values[:, None] ** 2
@@ -85,6 +96,13 @@ class FormulaPath(SmoothPath):
                 raise InputError("factors(e, lam) must fall from 1 to 0 as lam grows")
             low = low + width * (PARTS - passing[:, ::-1].argmax(axis=1, keepdims=True))
         return low[:, 0]
+
+    @cached_property
+    def pace(self) -> float:
+        around = self._spectrum_ends[-1] + np.array([-0.05, 0.05])
+        less, more = self._evaluate(self.factors, self._spectrum.max(keepdims=True), around)
+        # Tikhonov's slope there is ¼. A power of two, so that rounding cannot move the grid.
+        return 2.0 ** np.round(np.log2(np.clip(4 * (less - more) / 0.1, 1 / 8, 8)))
 
     def limit(self, positions: Array) -> Array:
         # At the first e of a ladder where f is small, since f may cancel further down.

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -48,6 +49,11 @@ class SmoothPath(FilterPath):
     def qualification(self) -> float | None:
         """q, if 1 − f falls like e^(−q) above the cut; None if no theorem covers the filter."""
 
+    @property
+    def pace(self) -> float:
+        """How much faster than Tikhonov's this filter falls in log λ; searches go by that scale."""
+        return 1.0
+
     @cached_property
     def _spectrum_ends(self) -> Array:
         """The cut-offs of the last mode, the last that rounding does not shape, and the first."""
@@ -58,13 +64,13 @@ class SmoothPath(FilterPath):
         return self.cutoffs(np.array([values.min(), resolved, values.max()]))
 
     def grid(self, step: float, reach: Reach = Reach.WHOLE) -> Array:
-        low, resolved, high = self._spectrum_ends
+        (low, resolved, high), step = self._spectrum_ends, step / self.pace
         if reach is not Reach.WHOLE and resolved > low:
             low = resolved
         elif reach is not Reach.SPECTRUM:
-            low -= REACH_BELOW
+            low -= REACH_BELOW / self.pace
         if reach is not Reach.SPECTRUM:
-            high += REACH_ABOVE
+            high += REACH_ABOVE / self.pace
         # From the top down in whole steps: the lowest mode is rounding, and must not move the grid.
         steps = max(2, int(np.ceil((high - low) / step - 1e-6)))
         if reach is Reach.SPECTRUM and high - low > 2 * step:
@@ -118,16 +124,27 @@ class SmoothPath(FilterPath):
         bends = (more - less) / (2 * DIFFERENCE)
         passed, damped = self.filters(grid)
 
-        def log_derivatives(factors: Array, sign: int, energy: Array, rest: Array) -> Array:
-            total = factors**2 @ energy + rest
-            first = sign * (factors * slopes) @ energy / total
-            second = (slopes**2 + sign * factors * bends) @ energy / total
-            return np.array([first, second - 2 * first**2])
+        def log_derivatives(
+            factors: Array, sign: int, energy: Array, rest: Any
+        ) -> tuple[Array, Array]:
+            total = factors**2 @ energy
+            total += rest
+            first = (sign * factors * slopes) @ energy
+            first /= total
+            second = (slopes**2 + sign * factors * bends) @ energy
+            second /= total
+            second -= 2 * np.square(first, out=total)
+            return first, second
 
+        # In place, since with many right-hand sides and few modes these passes are the cost.
         du, ddu = log_derivatives(damped, 1, self.energy, self.modes.outside_residual)
-        weighted = self._penalty_weights[:, None] * self.energy
-        dv, ddv = log_derivatives(passed, -1, weighted, np.zeros(1))
-        return (du * ddv - ddu * dv) / np.hypot(du, dv) ** 3
+        dv, ddv = log_derivatives(passed, -1, self._penalty_weights[:, None] * self.energy, 0)
+        ddv *= du
+        ddv -= np.multiply(ddu, dv, out=ddu)
+        speed = np.add(np.square(du, out=du), np.square(dv, out=dv), out=du)
+        ddv /= speed
+        ddv /= np.sqrt(speed, out=speed)
+        return ddv
 
     def evidence(self, grid: Array) -> Array:
         # Not its logarithm, which would cost one for each draw and has the same minimum.

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from regbench.families.base import Size
+from regbench.families.formula import evaluate, formula_in
 from regbench.families.linear import LinearFamily, Model
 from regbench.parameters.component import Count, Positive
-from regbench.parameters.formula import evaluate, formula_in
 from regbench.problem.basis import midpoints
 from regbench.problem.toeplitz import ToeplitzOperator
 

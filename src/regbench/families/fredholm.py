@@ -7,10 +7,10 @@ from pydantic import Field, model_validator
 
 from regbench.errors import InputError
 from regbench.families.base import Size
+from regbench.families.formula import evaluate, formula_in
 from regbench.families.linear import LinearFamily, Model
 from regbench.linalg.modes import weighted_factor
 from regbench.parameters.component import Count
-from regbench.parameters.formula import evaluate, formula_in
 from regbench.problem.arrays import Array
 from regbench.problem.basis import gauss_measure
 from regbench.problem.problem import Design

@@ -176,7 +176,9 @@ def euclidean_factor(design: Design) -> Factor:
     space = design.space
     if space.gram.ndim == 1 and (space.gram == 1).all():
         return weighted_factor(design)
-    return design.once("l2", lambda: factorise(design, Diagonal(space.explored.astype(float))))
+    return design.once(
+        "euclidean factor", lambda: factorise(design, Diagonal(space.explored.astype(float)))
+    )
 
 
 def weighted_factor(design: Design) -> Factor:
@@ -187,4 +189,4 @@ def weighted_factor(design: Design) -> Factor:
         factor.orthonormal_in = design.space.root
         return factor
 
-    return design.once("l2rho", compute)
+    return design.once("weighted factor", compute)

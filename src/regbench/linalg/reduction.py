@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.linalg.lapack import dgeqrt, dpotrf, dtrcon
 
-
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Design
 from regbench.problem.space import Space

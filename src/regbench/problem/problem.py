@@ -146,7 +146,7 @@ class Problem:
     def freeze(self) -> None:
         """Let no method alter what later fits rely on."""
         carries_data = self.design.only_data is self.data
-        for owner in filter(None, (self, self.design, self.space, self.truth)):
+        for owner in filter(None, (self, self.design, self.space, vars(self)["truth"])):
             for name, value in vars(owner).items():
                 if isinstance(value, np.ndarray):
                     vars(owner)[name] = read_only(value)

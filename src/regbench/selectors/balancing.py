@@ -15,7 +15,7 @@ from regbench.status import Status
 class Balancing(Selector):
     """The most regularised candidate within κ·σ·√(Σf′²/e) of every less regularised one, f′."""
 
-    kappa: Positive = 2.0
+    kappa: Positive = 4.0
 
     needs = "noise level"
     reads = FILTER

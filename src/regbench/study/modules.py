@@ -25,8 +25,10 @@ def beside_study(folder: Path, project: Path) -> Iterator[None]:
             yield
     finally:
         sys.path[:], sys.dont_write_bytecode = search, no_bytecode
-        for name in [n for n in set(sys.modules) - known if import_path(n, folders)]:
-            if name.partition(".")[0] != "regbench":
+        new = {name: name.partition(".")[0] for name in set(sys.modules) - known}
+        own = {top for name, top in new.items() if import_path(name, folders)} - {"regbench"}
+        for name, top in new.items():
+            if top in own:
                 del sys.modules[name]
 
 

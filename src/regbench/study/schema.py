@@ -26,7 +26,8 @@ def _lenient(schema: Any) -> Any:
         return schema | {"type": ["string", "number"]}
     # pydantic leaves a bound under its own name where a validator stands before it.
     bounds = {"ge": "minimum", "le": "maximum", "gt": "exclusiveMinimum", "lt": "exclusiveMaximum"}
-    return {bounds.get(key, key): _lenient(value) for key, value in schema.items()}
+    plain = {key: _lenient(value) for key, value in schema.items() if key not in bounds}
+    return plain | {name: schema[key] for key, name in bounds.items() if key in schema}
 
 
 def _component(kind: Kind, definitions: dict[str, Any]) -> dict[str, Any]:

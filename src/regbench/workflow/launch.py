@@ -55,7 +55,8 @@ def launch(config: dict[str, Any], results: Path, arguments: list[str], verbose:
     command += ["--configfile", str(settings), "--workflow-profile", "none"]
     command += ["--profile", str(root / "profiles" / "regbench"), *arguments]
     environment, cache = dict(os.environ), user_cache_path()
-    if not os.access(next(path for path in (cache, *cache.parents) if path.exists()), os.W_OK):
+    nearest = next(path for path in (cache, *cache.parents) if os.path.exists(path))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):  # Snakemake cannot do without
         environment["XDG_CACHE_HOME"] = str(work / ".cache")
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)

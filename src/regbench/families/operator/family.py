@@ -6,10 +6,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from regbench.families.base import Size, with_defaults
+from regbench.families.formula import evaluate, formula_in
 from regbench.families.linear import LinearFamily, Model
 from regbench.families.operator.rows import Kind, Lattice, assemble
 from regbench.parameters.component import Count, Positive
-from regbench.parameters.formula import evaluate, formula_in
 from regbench.problem.arrays import Array
 from regbench.problem.basis import Basis, BasisName, midpoints
 from regbench.problem.problem import Picture

@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 
 from regbench.errors import SimulationError
 from regbench.families.base import Simulation
+from regbench.families.formula import evaluate, formula_in
 from regbench.parameters.component import Count, NonNegative, Positive
-from regbench.parameters.formula import evaluate, formula_in
 from regbench.problem.arrays import Array
 from regbench.problem.basis import Basis, Measure, midpoints
 from regbench.problem.problem import Design

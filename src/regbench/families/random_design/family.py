@@ -8,11 +8,11 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from regbench.families.base import Draws, Family, Size
+from regbench.families.formula import evaluate, formula_in
 from regbench.families.random_design import constants
 from regbench.families.random_design.models import TABLE_POINTS, CosineModel, HaarModel, NestedModel
 from regbench.families.random_design.theory import apriori_rule
 from regbench.parameters.component import Count, NonNegative, Positive
-from regbench.parameters.formula import evaluate, formula_in
 from regbench.problem.arrays import Array
 from regbench.problem.basis import midpoints
 from regbench.problem.problem import Problem
