@@ -40,7 +40,7 @@ test-oldest: .venv/oldest/.has-test
 	$(PYTHON) -m venv --clear $(@D)
 	sed -n 's/^    "\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > $(@D)/oldest.txt
 	$(@D)/bin/pip install --quiet --disable-pip-version-check --constraint $(@D)/oldest.txt \
-		--editable . hypothesis pytest pytest-xdist scikit-learn
+		--editable . hypothesis pytest pytest-xdist
 	touch $@
 
 bench: .venv/.has-bench

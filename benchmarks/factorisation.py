@@ -8,6 +8,13 @@ import regbench
 from benchmarks.measure import problem, seconds, table
 from regbench.registry import BUILT_IN
 
+RULES = ("gcv", "likelihood", "quasi-optimality", "lcurve")
+
+
+class Ridge(regbench.Filter):
+    def factors(self, e: np.ndarray, lam: np.ndarray) -> np.ndarray:
+        return e / (e + lam)
+
 
 def main() -> None:
     rows = []
@@ -33,6 +40,14 @@ def main() -> None:
     headings = ("selector", *(f"{m} × {n}{', low rank' * low}" for m, n, low in cases))
     title = "l2 on 500 right-hand sides: each selector's time over gcv's"
     table(title, headings, zip(selectors, *columns, strict=True))
+
+    ratios = []
+    for size in cases:
+        solve = partial(regbench.solve, *problem(*size[:2], 500, size[2])[:2])
+        ratios.append(
+            [seconds(partial(solve, Ridge, s)) / seconds(partial(solve, "l2", s)) for s in RULES]
+        )
+    table("A user's Filter: its time over l2's", headings, zip(RULES, *ratios, strict=True))
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ LOG_LIMIT = 700.0
 DIFFERENCE = 0.01
 # How much of a data-driven estimate may come from rounding in the normal equations.
 NULL_SHARE = 0.01
+CACHED_VALUES = 32_000
 
 
 @dataclass(eq=False)
@@ -119,6 +120,10 @@ class SmoothPath(FilterPath):
 
     def curvature(self, grid: Array) -> Array:
         """The signed curvature of (log residual, log penalty), positive at the L-curve's corner."""
+        parts = np.array_split(grid, min(-(-len(grid) * self.width // CACHED_VALUES), len(grid)))
+        return np.concatenate([self._curvature(part) for part in parts])
+
+    def _curvature(self, grid: Array) -> Array:
         slopes = self.slopes(grid)
         less, more = (self.slopes(self.moved(grid, step)) for step in (-DIFFERENCE, DIFFERENCE))
         bends = (more - less) / (2 * DIFFERENCE)
