@@ -2,7 +2,6 @@
 # that runs Snakemake.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

@@ -2,15 +2,15 @@ rule aggregate:
     """A study's shards as one dataset, with what runs it again."""
     input:
         unpack(parts_of),
-        spec=ancient("<study_work>/specs/{assembly}.json"),
+        spec=ancient(WORK / "{study}/specs/{assembly}.json"),
     output:
-        dataset="<study_work>/assembled/{assembly}/results.nc",
-        sources="<study_work>/assembled/{assembly}/sources.zip",
-        footprint="<study_work>/assembled/{assembly}/footprint.json",
+        dataset=WORK / "{study}/assembled/{assembly}/results.nc",
+        sources=WORK / "{study}/assembled/{assembly}/sources.zip",
+        footprint=WORK / "{study}/assembled/{assembly}/footprint.json",
     log:
-        "<study_work>/logs/aggregate-{assembly}.log",
+        WORK / "{study}/logs/aggregate-{assembly}.log",
     benchmark:
-        "<study_work>/benchmarks/aggregate-{assembly}.tsv"
+        WORK / "{study}/benchmarks/aggregate-{assembly}.tsv"
     group:
         "study"
     conda:

@@ -16,14 +16,7 @@ if workflow.is_main_process:
         RUN.plan().write()
     except (InputError, OSError) as error:
         raise WorkflowError(str(error)) from None
-RESULTS = RUN.results
-
-
-pathvars:
-    study_work=str(RUN.work / "{study}"),
-    study_results=str(RESULTS / "{study}"),
-    page_work=str(RUN.work / REPORT),
-    leaderboard=str(RESULTS / "leaderboard"),
+RESULTS, WORK, PAGE_WORK = RUN.results, RUN.work, RUN.work / REPORT
 
 
 wildcard_constraints:

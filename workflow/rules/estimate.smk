@@ -2,13 +2,13 @@ rule estimate:
     """One regularizer's candidates for a shard: its factorisations, or its solutions."""
     input:
         data=rules.generate.output.data,
-        regularizer=ancient("<study_work>/specs/{regularizer}.json"),
+        regularizer=ancient(WORK / "{study}/specs/{regularizer}.json"),
     output:
-        candidates=temp("<study_work>/candidates/{regularizer}/{shard}.pkl"),
+        candidates=temp(WORK / "{study}/candidates/{regularizer}/{shard}.pkl"),
     log:
-        "<study_work>/logs/estimate-{shard}.{regularizer}.log",
+        WORK / "{study}/logs/estimate-{shard}.{regularizer}.log",
     benchmark:
-        "<study_work>/benchmarks/estimate-{shard}.{regularizer}.tsv"
+        WORK / "{study}/benchmarks/estimate-{shard}.{regularizer}.tsv"
     group:
         "shard"
     conda:

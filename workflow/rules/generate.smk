@@ -1,13 +1,13 @@
 rule simulate:
     """A costly simulation that many cases observe."""
     input:
-        spec=ancient("<study_work>/specs/{simulation}.json"),
+        spec=ancient(WORK / "{study}/specs/{simulation}.json"),
     output:
-        simulation="<study_work>/simulations/{simulation}.pkl",
+        simulation=WORK / "{study}/simulations/{simulation}.pkl",
     log:
-        "<study_work>/logs/simulate-{simulation}.log",
+        WORK / "{study}/logs/simulate-{simulation}.log",
     benchmark:
-        "<study_work>/benchmarks/simulate-{simulation}.tsv"
+        WORK / "{study}/benchmarks/simulate-{simulation}.tsv"
     conda:
         "../envs/regbench.yaml"
     resources:
@@ -23,14 +23,14 @@ rule simulate:
 rule generate:
     """One shard's problems."""
     input:
-        shard=ancient("<study_work>/specs/{shard}.json"),
+        shard=ancient(WORK / "{study}/specs/{shard}.json"),
         simulations=simulations_of,
     output:
-        data="<study_work>/data/{shard}.pkl",
+        data=WORK / "{study}/data/{shard}.pkl",
     log:
-        "<study_work>/logs/generate-{shard}.log",
+        WORK / "{study}/logs/generate-{shard}.log",
     benchmark:
-        "<study_work>/benchmarks/generate-{shard}.tsv"
+        WORK / "{study}/benchmarks/generate-{shard}.tsv"
     group:
         "shard"
     conda:
@@ -48,14 +48,14 @@ rule generate:
 rule describe:
     """A shard's spectra and error floors, and the leaderboard's baseline."""
     input:
-        shard=ancient("<study_work>/specs/{shard}.json"),
+        shard=ancient(WORK / "{study}/specs/{shard}.json"),
         data=rules.generate.output.data,
     output:
-        description="<study_work>/descriptions/{detail}/{shard}.pkl",
+        description=WORK / "{study}/descriptions/{detail}/{shard}.pkl",
     log:
-        "<study_work>/logs/describe-{shard}.{detail}.log",
+        WORK / "{study}/logs/describe-{shard}.{detail}.log",
     benchmark:
-        "<study_work>/benchmarks/describe-{shard}.{detail}.tsv"
+        WORK / "{study}/benchmarks/describe-{shard}.{detail}.tsv"
     group:
         "shard"
     conda:

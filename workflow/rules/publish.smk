@@ -4,22 +4,22 @@
 rule publish:
     """Copy a study's files to its folder, figures too, and drop the work that it no longer needs."""
     input:
-        stamp="<study_work>/outdated.txt",
-        spec=ancient(current("<study_work>/specs/{assembly}.json")),
+        stamp=WORK / "{study}/outdated.txt",
+        spec=ancient(current(WORK / "{study}/specs/{assembly}.json")),
         dataset=current(rules.aggregate.output.dataset),
         sources=current(rules.aggregate.output.sources),
         footprint=current(rules.aggregate.output.footprint),
         tables=current(rules.table.output.tables),
         figures=current(rules.figures.output.figures),
     output:
-        dataset="<study_results>/results.nc",
-        sources="<study_results>/sources.zip",
-        rates=report("<study_results>/rates.csv", category="{study}"),
-        rates_latex="<study_results>/rates.tex",
-        summary=report("<study_results>/summary.csv", category="{study}"),
-        captions="<study_results>/figures/captions.json",
+        dataset=RESULTS / "{study}/results.nc",
+        sources=RESULTS / "{study}/sources.zip",
+        rates=report(RESULTS / "{study}/rates.csv", category="{study}"),
+        rates_latex=RESULTS / "{study}/rates.tex",
+        summary=report(RESULTS / "{study}/summary.csv", category="{study}"),
+        captions=RESULTS / "{study}/figures/captions.json",
     log:
-        "<study_work>/logs/publish.log",
+        WORK / "{study}/logs/publish.log",
     localrule: True
     conda:
         "../envs/regbench.yaml"
@@ -38,9 +38,9 @@ rule publish_figure:
         drawn=current(rules.figures.output.figures),
         published=rules.publish.output.captions,
     output:
-        figure="<study_results>/figures/{figure}",
+        figure=RESULTS / "{study}/figures/{figure}",
     log:
-        "<study_work>/logs/publish_figure-{figure}.log",
+        WORK / "{study}/logs/publish_figure-{figure}.log",
     wildcard_constraints:
         figure=STUDY_FIGURE,
     localrule: True
@@ -55,22 +55,22 @@ rule publish_figure:
 rule publish_page:
     """Copy the page and the leaderboard to the results folder."""
     input:
-        stamp="<page_work>/outdated.txt",
-        spec=ancient(f"<page_work>/specs/{RUN.page}.json"),
-        page=f"<page_work>/drawn/{RUN.page}",
+        stamp=PAGE_WORK / "outdated.txt",
+        spec=ancient(PAGE_WORK / f"specs/{RUN.page}.json"),
+        page=PAGE_WORK / f"drawn/{RUN.page}",
     output:
         page=RESULTS / "index.html",
         tables=report(
             expand(
-                "<leaderboard>/{name}.csv",
+                RESULTS / "leaderboard/{name}.csv",
                 name=["leaderboard", "by_study", "by_problem"],
             ),
             category="leaderboard",
         ),
-        latex="<leaderboard>/leaderboard.tex",
-        captions="<leaderboard>/captions.json",
+        latex=RESULTS / "leaderboard/leaderboard.tex",
+        captions=RESULTS / "leaderboard/captions.json",
     log:
-        "<page_work>/logs/publish_page.log",
+        PAGE_WORK / "logs/publish_page.log",
     localrule: True
     conda:
         "../envs/regbench.yaml"
@@ -86,9 +86,9 @@ rule publish_leaderboard_figure:
         drawn=rules.publish_page.input.page,
         published=rules.publish_page.output.captions,
     output:
-        figure="<leaderboard>/{figure}",
+        figure=RESULTS / "leaderboard/{figure}",
     log:
-        "<page_work>/logs/publish_leaderboard_figure-{figure}.log",
+        PAGE_WORK / "logs/publish_leaderboard_figure-{figure}.log",
     wildcard_constraints:
         figure=BOARD_FIGURE,
     localrule: True

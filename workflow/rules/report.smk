@@ -1,14 +1,14 @@
 rule table:
     """A study's rate and summary tables."""
     input:
-        spec=ancient("<study_work>/specs/{drawing}.json"),
+        spec=ancient(WORK / "{study}/specs/{drawing}.json"),
         dataset=rules.aggregate.output.dataset,
     output:
-        tables=directory("<study_work>/drawn/{assembly}/{drawing}/tables"),
+        tables=directory(WORK / "{study}/drawn/{assembly}/{drawing}/tables"),
     log:
-        "<study_work>/logs/table-{assembly}.{drawing}.log",
+        WORK / "{study}/logs/table-{assembly}.{drawing}.log",
     benchmark:
-        "<study_work>/benchmarks/table-{assembly}.{drawing}.tsv"
+        WORK / "{study}/benchmarks/table-{assembly}.{drawing}.tsv"
     group:
         "study"
     conda:
@@ -26,19 +26,19 @@ rule table:
 rule figures:
     """A study's figures. Which there are depends on its results."""
     input:
-        spec=ancient("<study_work>/specs/{drawing}.json"),
+        spec=ancient(WORK / "{study}/specs/{drawing}.json"),
         dataset=rules.aggregate.output.dataset,
         tables=rules.table.output.tables,
     output:
         figures=report(
-            directory("<study_work>/drawn/{assembly}/{drawing}/figures"),
+            directory(WORK / "{study}/drawn/{assembly}/{drawing}/figures"),
             patterns=["{name}.png"],
             category="{study}",
         ),
     log:
-        "<study_work>/logs/figures-{assembly}.{drawing}.log",
+        WORK / "{study}/logs/figures-{assembly}.{drawing}.log",
     benchmark:
-        "<study_work>/benchmarks/figures-{assembly}.{drawing}.tsv"
+        WORK / "{study}/benchmarks/figures-{assembly}.{drawing}.tsv"
     group:
         "study"
     conda:
@@ -56,14 +56,14 @@ rule figures:
 rule page:
     """The leaderboard and index.html, from all the studies' published files."""
     input:
-        spec=ancient("<page_work>/specs/{page}.json"),
+        spec=ancient(PAGE_WORK / "specs/{page}.json"),
         studies=published_files_of,
     output:
-        page=directory("<page_work>/drawn/{page}"),
+        page=directory(PAGE_WORK / "drawn/{page}"),
     log:
-        "<page_work>/logs/page-{page}.log",
+        PAGE_WORK / "logs/page-{page}.log",
     benchmark:
-        "<page_work>/benchmarks/page-{page}.tsv"
+        PAGE_WORK / "benchmarks/page-{page}.tsv"
     wildcard_constraints:
         page=r"[\w-]+",
     conda:

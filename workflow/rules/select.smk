@@ -3,14 +3,14 @@ rule select:
     input:
         data=rules.generate.output.data,
         candidates=rules.estimate.output.candidates,
-        regularizer=ancient("<study_work>/specs/{regularizer}.json"),
-        selectors=ancient("<study_work>/specs/{selectors}.json"),
+        regularizer=ancient(WORK / "{study}/specs/{regularizer}.json"),
+        selectors=ancient(WORK / "{study}/specs/{selectors}.json"),
     output:
-        fits="<study_work>/fits/{regularizer}/{selectors}/{shard}.pkl",
+        fits=WORK / "{study}/fits/{regularizer}/{selectors}/{shard}.pkl",
     log:
-        "<study_work>/logs/select-{shard}.{regularizer}.{selectors}.log",
+        WORK / "{study}/logs/select-{shard}.{regularizer}.{selectors}.log",
     benchmark:
-        "<study_work>/benchmarks/select-{shard}.{regularizer}.{selectors}.tsv"
+        WORK / "{study}/benchmarks/select-{shard}.{regularizer}.{selectors}.tsv"
     group:
         "shard"
     conda:
