@@ -5,6 +5,6 @@ sweep:
   nsr: [0.3, 0.1, 0.03]
 replicates: 3
 regularizers: [idarr, lsqr]
-selectors: [guarded-gcv, oracle]
+selectors: [pilot, oracle]
 figures: [error, estimates]
 leaderboard: false

@@ -11,5 +11,5 @@ sweep:
   nsr: [1e-1, 1e-2, 1e-3]
 replicates: 30
 regularizers: [adaptive, l2, dartr]
-selectors: [likelihood, guarded-gcv]
+selectors: [likelihood, pilot]
 figures: [estimates]

@@ -9,5 +9,5 @@ sweep:
   intervals: [100, 200, 300, 600]
 replicates: 1
 regularizers: [dartr, h1, adaptive]
-selectors: [lcurve-range, likelihood, guarded-gcv, oracle]
+selectors: [lcurve-range, likelihood, pilot, oracle]
 figures: [error, data, estimates]

@@ -6,4 +6,4 @@ sweep:
   nsr: [1e-1, 1e-2, 1e-3, 1e-4]
 replicates: 2000
 regularizers: [adaptive, l2, l2rho, dartr]
-selectors: [likelihood, gcv, guarded-gcv, lcurve]
+selectors: [likelihood, gcv, pilot, lcurve]

@@ -5,5 +5,5 @@ sweep:
   nsr: [0.3, 0.1, 0.03]
 replicates: 5
 regularizers: [idarr, lsqr]
-selectors: [guarded-gcv, oracle]
+selectors: [pilot, oracle]
 leaderboard: false

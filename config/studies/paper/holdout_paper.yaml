@@ -9,4 +9,4 @@ sweep:
   nsr: [1e-1, 1e-2, 1e-3]
 replicates: 500
 regularizers: [adaptive, l2, dartr]
-selectors: [likelihood, guarded-gcv]
+selectors: [likelihood, pilot]

@@ -7,4 +7,4 @@ sweep:
   intervals: [100, 150, 200, 300, 500, 600, 1000, 1500]
 replicates: 1
 regularizers: [dartr, h1, adaptive]
-selectors: [lcurve-range, quasi-optimality, likelihood, guarded-gcv, oracle]
+selectors: [lcurve-range, quasi-optimality, likelihood, pilot, oracle]

@@ -1,9 +1,10 @@
 """Candidate solutions along one parameter, for many right-hand sides at once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from itertools import pairwise
+from types import MappingProxyType
 from typing import ClassVar
 
 import numpy as np
@@ -49,8 +50,10 @@ class Candidates(ABC):
     discrete = True
     # Which of the problem's right-hand sides these candidates are for.
     columns: Array | slice = slice(None)
-    # What the regularizer chose by itself, such as a prior.
-    note = ""
+    # What the regularizer chose by itself, such as its `prior`.
+    labels: Mapping[str, str] = MappingProxyType({})
+    # Whether its residuals are those of rows that it weighted or left out.
+    weighs_rows = False
     # Why some candidates are NaN.
     failure = ""
     # Tikhonov on the same subspace, on which rules that need filter factors choose for this path.

@@ -1,20 +1,27 @@
 """The iterates of LSQR, and Tikhonov on its bidiagonal problem, as paths."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
+from tqdm import tqdm
 
 from regbench.candidates.base import Candidates, Capability, Reach, counts
 from regbench.candidates.filters import FilterPath
 from regbench.candidates.search import Choice
 from regbench.candidates.tikhonov import TikhonovPath, tikhonov_filters
 from regbench.candidates.truncated import TruncatedPath
+from regbench.linalg.golub_kahan import Bidiagonalisation, Whitened
 from regbench.linalg.modes import Modes
 from regbench.problem.arrays import EPS, Array, Matrix, column_squares
 from regbench.status import Status
 
 MAX_BATCH = 40_000_000
+# How near convergence the Tikhonov solution must be, for a given λ and for a chosen one.
+FIXED_TOLERANCE, SEARCH_TOLERANCE = 1e-8, 1e-2
+# Probes hold about this many numbers in all, which steadies the traces of small problems.
+PROBE_ROWS = 2048
 
 
 def ritz_modes(bidiagonal: Array, norm: float, rows: int) -> Modes:
@@ -69,12 +76,25 @@ class HybridPath(_OnePass, TikhonovPath):
     multiplicities: Array
     projected: Array
     coupling: float
-    tolerance: float
+    tolerance: float = SEARCH_TOLERANCE
+    is_wide: bool = False
 
     gives = TikhonovPath.gives - {Capability.NORMAL_ERROR}
 
     def trace_filters(self, grid: Array) -> tuple[Array, Array, Array]:
         return *tikhonov_filters(grid, 2 * np.log(self.probe_singular_values)), self.multiplicities
+
+    def fields(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self) if field.init}
+
+    @property
+    def is_complete(self) -> bool:
+        return self.is_wide
+
+    def log_determinants(self, grid: Array) -> Array:
+        # Each Ritz value stands for at least one mode, which bounds a probe that falls short.
+        least = -np.log(self.filters(grid)[1]).sum(axis=1)
+        return np.maximum(super().log_determinants(grid), least)
 
     def noise_gains(self, grid: Array) -> Array:
         passed, _, weights = self.trace_filters(grid)
@@ -123,3 +143,64 @@ class IterationPath(_OnePass, TruncatedPath):
             at, known = (values[:, 0] for values in residuals)
             matched.curve = np.interp(at, known, choice.curve[:, 0], np.nan, np.nan)[:, None]
         return matched
+
+
+def probes_of(operator: Whitened, limit: int) -> list[Bidiagonalisation]:
+    rows = operator.shape[0]
+    signs = np.random.default_rng(0).choice(
+        [-1.0, 1.0], (min(max(PROBE_ROWS // rows, 1), 32), rows)
+    )
+    return [Bidiagonalisation(operator, sign, limit) for sign in signs]
+
+
+class KrylovRun:
+    """One right-hand side's bidiagonalisation, and the probes for its traces."""
+
+    def __init__(
+        self, operator: Whitened, data: Array, probes: list[Bidiagonalisation], limit: int
+    ) -> None:
+        self.operator, self.limit, self._probes = operator, limit, probes
+        self._own = Bidiagonalisation(operator, np.ascontiguousarray(data), limit)
+
+    def until(
+        self, has_converged: Callable[[HybridPath], bool], steps: int | None = None
+    ) -> HybridPath:
+        own = self._own
+        steps = steps or (64 if own.stored else 12)
+        with tqdm(total=own.limit, desc="iterations", delay=3, disable=None, leave=False) as bar:
+            while True:
+                hybrid = self.hybrid(steps)
+                if own.exhausted or has_converged(hybrid) or steps >= own.limit:
+                    return hybrid
+                bar.update(steps - bar.n)
+                steps = int(steps * (2 if own.stored else 1.3))
+
+    def hybrid(self, steps: int) -> HybridPath:
+        """In the coordinates of the Krylov basis, until it is `lifted`."""
+        design, matrix = self.operator.design, self._own.matrix(steps)
+        modes = ritz_modes(matrix, self._own.norm, design.rows)
+        sampled = [
+            ritz_modes(probe.matrix(steps), probe.norm, design.rows) for probe in self._probes
+        ]
+        weights = (probe.beta[:, 0] ** 2 / len(sampled) for probe in sampled)
+        hybrid = HybridPath(
+            modes,
+            probe_singular_values=np.concatenate([[], *(p.singular_values for p in sampled)]),
+            multiplicities=np.concatenate([[], *weights]),
+            projected=modes.vectors,
+            coupling=0.0 if self._own.exhausted else matrix[-1, -1] * matrix[-2, -1],
+            is_wide=design.rows <= design.space.size,
+        )
+        hybrid.products_per_step = self.operator.products_per_step
+        return hybrid
+
+    def lifted(self, hybrid: HybridPath) -> HybridPath:
+        hybrid.modes = replace(hybrid.modes, vectors=self._own.lifted(hybrid.projected))
+        return hybrid
+
+    def iterates(self, hybrid: HybridPath) -> IterationPath:
+        matrix = self._own.matrix(len(hybrid.projected))
+        nested = nested_modes(matrix, self._own.norm, self.operator.design.rows)
+        path = IterationPath(replace(nested, vectors=self._own.lifted(nested.vectors)), hybrid)
+        path.products_per_step = hybrid.products_per_step
+        return path

@@ -156,9 +156,22 @@ class SmoothPath(FilterPath):
         _, damped = self.filters(grid)
         values = damped @ self.energy
         values += self.modes.outside_residual
-        _, damped, weights = self.trace_filters(grid)
-        values *= np.exp(-(np.log(damped) @ weights) / max(self.modes.rows, 1))[:, None]
+        values *= np.exp(self.log_determinants(grid) / max(self.modes.rows, 1))[:, None]
         return values
+
+    def log_determinants(self, grid: Array) -> Array:
+        """−Σ log g: that of the data's covariance, over the noise's."""
+        _, damped, weights = self.trace_filters(grid)
+        return -np.log(damped) @ weights
+
+    @property
+    def last_cutoff(self) -> float:
+        return float(self._spectrum_ends[0])
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it fits any data exactly as λ tends to 0."""
+        return len(self.modes.singular_values) == self.modes.rows
 
     def null_weights(self, grid: Array) -> Array | None:
         if self.confined or self.modes.null_part is None:

@@ -15,6 +15,8 @@ PLOT_SUFFIXES = (".png", ".pdf", ".svg")
 FILE = "A file, FILE:VARIABLE, or a mapping such as '{path: A.csv, header: true}'."
 METHOD = "A name, or a mapping such as '{name: fractional, s: 1.5}'."
 
+SIGMA = "The noise level: a number, or a file of one for each row or of a covariance."
+
 Output = Annotated[Path, typer.Option("--output", "-o", help="The netCDF file to write.")]
 Plot = Annotated[Path | None, typer.Option(help="A figure to write: .png, .pdf or .svg.")]
 Method = Annotated[str | None, typer.Option(help=METHOD)]
@@ -27,7 +29,7 @@ def solve(
     regularizer: Method = None,
     selector: Method = None,
     lam: Annotated[float | None, typer.Option(help="A fixed λ.")] = None,
-    sigma: Annotated[float | None, typer.Option(help="The noise level, for discrepancy.")] = None,
+    sigma: Annotated[str | None, typer.Option(help=SIGMA)] = None,
     weights: Annotated[str | None, typer.Option(help="A file of the exploration measure.")] = None,
     plot: Plot = None,
 ) -> None:
@@ -37,14 +39,21 @@ def solve(
     from regbench.solving import api
 
     named = {"operator": operator, "data": data, "weights": weights}
+    noise: Any = None
+    try:
+        noise = None if sigma is None else float(sigma)
+    except ValueError:
+        named["sigma"] = sigma
     files = {key: validated(DataFile, _parsed(text), key) for key, text in named.items() if text}
     _check_outputs(output, plot, [file.location for file in files.values()])
     matrix = files["operator"].matrix("operator")
     columns = files["data"].columns("data", matrix.shape[0])
     measure = files["weights"].vector("weights", matrix.shape[1]) if weights else None
+    if "sigma" in files:
+        noise = files["sigma"].columns("sigma", matrix.shape[0])
     methods = _methods(regularizer, selector)
     _deliver(
-        api.solve(matrix, columns, *methods, lam=lam, sigma=sigma, weights=measure), output, plot
+        api.solve(matrix, columns, *methods, lam=lam, sigma=noise, weights=measure), output, plot
     )
 
 
@@ -128,7 +137,7 @@ def _deliver(fit: "Fit", output: Path, plot: Path | None) -> None:
         if values is not None:
             print(f"  {name}: {np.nanmedian(values):.4g}")
     if fit.single and fit.prior:
-        print(f"  prior: {fit.prior}")
+        print(f"  prior: {fit.prior}\n  noise: {fit.noise_model}")
     if at_end := int((status == "boundary").sum()):
         print(f"  {at_end} of {len(status)} choices sit at an end of the search range")
     if len(fit.unexplored):

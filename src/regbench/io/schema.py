@@ -25,6 +25,7 @@ MEANINGS = {
     "status": "outcome of the fit",
     "rounding_limited": "1 where the estimate takes in modes that rounding shapes",
     "prior": "prior that the regularizer chose, as an index into prior_name",
+    "noise_model": "noise model that the regularizer chose, as an index into noise_model_name",
     "seconds": "time taken by the fit, with its share of the case's factorisations",
     "products": "products with the operator or its transpose that reach the chosen iterate",
     "noise_estimate": "estimated standard deviation of the noise in one row",
@@ -59,6 +60,7 @@ MEANINGS = {
 }
 DIMENSIONS = (
     "regularizer", "selector", "replicate", "mode", "point", "row", "candidate", "prior_name",
+    "noise_model_name",
 )  # fmt: skip
 RATE_COLUMNS = (
     "regularizer", "selector", "axis", "quantity", "squared", "norm_p", "slope", "low", "high",

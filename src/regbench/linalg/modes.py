@@ -1,6 +1,7 @@
 """One SVD per operator and norm, and the data's coefficients in it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -22,6 +23,7 @@ class Modes:
     null_part: the part of the estimate that grows like 1/λ, where b̄ leaves the range of Ā.
     offset_noise: maps unit white noise to the noise in the offset.
     orthonormal_in: R, if R·vectors is known to have orthonormal columns.
+    trend: the data's coefficients along the unpenalised directions.
     noiseless: the same for the clean data, where those are known.
     resolved: the singular value below which rounding shapes a mode, so that CPUs differ on it.
     """
@@ -37,12 +39,13 @@ class Modes:
     orthonormal_in: Matrix | None = None
     noiseless: "Modes | None" = None
     resolved: float = 0.0
+    trend: Array | None = None
 
     def take(self, columns: Array) -> "Modes":
         """The same modes for some of the right-hand sides."""
         parts = {
             name: getattr(self, name)
-            for name in ("beta", "outside_residual", "offset", "null_part")
+            for name in ("beta", "outside_residual", "offset", "null_part", "trend")
         }
         return replace(self, **{k: v[..., columns] for k, v in parts.items() if v is not None})
 
@@ -62,6 +65,15 @@ class Factor:
     orthonormal_in: Matrix | None = None
     resolved: float = 0.0
 
+    @cached_property
+    def unseen_variance(self) -> Array:
+        """The prior's pointwise variance in the directions that the operator does not see."""
+        if self.right.shape[0] == self.right.shape[1]:
+            return np.zeros(self.root.shape[0])
+        total = column_squares(self.root.T)
+        unseen = total - column_squares(self.vectors.T)
+        return np.where(unseen > 1e-13 * total, unseen, 0)
+
     def modes(self, problem: Problem) -> Modes:
         modes = self._project(problem, problem.data, problem.normal_error)
         if problem.clean is not None:
@@ -75,7 +87,7 @@ class Factor:
             outside_residual = np.zeros(data.shape[1])
         else:
             data, outside_residual = _compressed(problem, self.compression, data)
-        offset = null_part = None
+        offset = null_part = free = None
         if self.free_left is not None and self.free_vectors is not None:
             free = self.free_left.T @ data
             data = data - self.free_left @ free
@@ -93,7 +105,7 @@ class Factor:
             null_part = self.root @ (whitened - self.right @ inside)
         return Modes(
             self.vectors, self.singular_values, beta, outside_residual, rows, offset, null_part,
-            self.free_vectors, self.orthonormal_in, resolved=self.resolved,
+            self.free_vectors, self.orthonormal_in, resolved=self.resolved, trend=free,
         )  # fmt: skip
 
 

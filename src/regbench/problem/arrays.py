@@ -1,5 +1,6 @@
 """Array types, and a diagonal matrix that multiplies like a dense one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 # Anything with `shape`, `@` and `.T`: an array, a Diagonal, a sparse matrix, a LinearOperator.
 Matrix = Any
+
+RowMap = Callable[[Array], Array]
 
 EPS = float(np.finfo(float).eps)
 
@@ -35,6 +38,23 @@ class Diagonal:
 
     def toarray(self) -> Array:
         return np.diag(self.entries)
+
+
+@dataclass(frozen=True)
+class Composed:
+    """An operator given by its products alone."""
+
+    shape: tuple[int, int]
+    forward: RowMap
+    backward: RowMap | None
+
+    def __matmul__(self, vectors: Array) -> Array:
+        return self.forward(vectors)
+
+    @property
+    def T(self) -> "Composed":
+        assert self.backward is not None
+        return Composed(self.shape[::-1], self.backward, self.forward)
 
 
 def dense(matrix: Matrix) -> Array:

@@ -1,11 +1,12 @@
 """Checks on the arrays that users bring, from Python or from files."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from regbench.errors import InputError
-from regbench.problem.arrays import Array, Matrix
+from regbench.problem.arrays import Array, Composed, Matrix
 
 # Squares, and the squares of a solution, stay within floating point between these.
 SMALLEST, LARGEST = 1e-65, 1e65
@@ -52,7 +53,9 @@ def checked_operator(operator: Any, name: str) -> Matrix:
             raise InputError(f"{name}: must have 2 axes; got {sparse.shape}")
         entries = checked_array(np.r_[sparse.data, 0], name, (1,))
         operator = sparse.astype(float)
-    elif hasattr(operator, "matvec") or hasattr(operator, "absolute_column_sums"):
+    elif any(hasattr(operator, name) for name in ("matvec", "absolute_column_sums")):
+        if hasattr(operator, "matvec"):
+            operator = _by_vectors(operator)
         try:
             probe = operator.T @ (operator @ np.random.default_rng(0).random(operator.shape[1]))
         except (NotImplementedError, TypeError) as error:
@@ -63,6 +66,18 @@ def checked_operator(operator: Any, name: str) -> Matrix:
     if not (entries[0].any() or entries.any()):
         raise InputError(f"{name}: is all zero, so the data say nothing of the unknowns")
     return operator
+
+
+def _by_vectors(operator: Any) -> Composed:
+    """Only ever given flat vectors: much users' code is wrong on a column of shape (n, 1)."""
+
+    def each(product: Any, vectors: Array) -> Array:
+        if vectors.ndim == 2:
+            return np.array([each(product, column) for column in vectors.T]).T
+        return np.asarray(product(np.array(vectors))).ravel()  # a copy, which it may write to
+
+    adjoint = getattr(operator, "rmatvec", None)
+    return Composed(operator.shape, partial(each, operator.matvec), partial(each, adjoint))
 
 
 def checked_vector(values: Any, length: int, name: str) -> Array:

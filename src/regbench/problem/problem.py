@@ -109,6 +109,8 @@ class Problem:
         Raw data to draw, by name.
     seeds : (k,) array, optional
         Set by a study, for methods that draw random numbers.
+    sigma_is_given : bool
+        Whether every method may use `sigma`. In a study, those that need only data do not.
     """
 
     design: Design
@@ -120,6 +122,7 @@ class Problem:
     known: dict[str, Any] = field(default_factory=dict)
     pictures: dict[str, "Picture"] = field(default_factory=dict)
     seeds: Array | None = None
+    sigma_is_given: bool = False
 
     @property
     def columns(self) -> int:

@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from regbench.errors import InputError
 from regbench.problem.arrays import Array
+from regbench.problem.checks import checked_array
 
 
 class ToeplitzOperator:
@@ -21,7 +23,12 @@ class ToeplitzOperator:
     """
 
     def __init__(self, column: Array, row: Array) -> None:
-        column, row = np.atleast_2d(column).astype(float), np.atleast_2d(row).astype(float)
+        column, row = (
+            np.atleast_2d(checked_array(values, name, (1, 2)))
+            for values, name in ((column, "column"), (row, "row"))
+        )
+        if len(column) != len(row):
+            raise InputError(f"row: has {len(row)} blocks, but column has {len(column)}")
         self.blocks, self.height = column.shape
         self.shape = (self.blocks * self.height, row.shape[1])
         # Entry (i, j) of a block is diagonals[i − j + n − 1].

@@ -60,9 +60,6 @@ class Regularizer(Component):
     takes_array: ClassVar[bool] = True
     # Whether it uses ρ, which a large operator may be unable to give.
     uses_measure: ClassVar[bool] = True
-    # The selectors that measure best; docs/leaderboard.md has the figures.
-    default_selector: ClassVar[str] = "guarded-gcv"
-    normal_form_selector: ClassVar[str] = "likelihood"
 
     @property
     def fixed_lam(self) -> float | None:

@@ -1,7 +1,7 @@
 """Least squares on nested subspaces, with Helin's norm cut-off."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -27,9 +27,6 @@ class Projection(OnFactors):
     dimension: Count | None = None
     cutoff: bool = False
     basis: Literal["auto", "cosine", "columns"] = "auto"
-
-    default_selector: ClassVar[str] = "robust-gcv"
-    normal_form_selector: ClassVar[str] = "quasi-optimality"
 
     @property
     def fixed_lam(self) -> float | None:

@@ -1,7 +1,7 @@
 """Quadratic penalties that are diagonal in the SVD of the operator."""
 
 from dataclasses import replace
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from pydantic import Field
 
@@ -15,8 +15,6 @@ from regbench.regularizers.base import OnFactors, Traits
 class L2(OnFactors):
     """Ridge regression: the penalty cᵀc."""
 
-    normal_form_selector: ClassVar[str] = "quasi-optimality"
-
     def traits(self) -> Traits:
         return replace(super().traits(), smoothness=0.0, norm="plain", colour="#0173b2")
 
@@ -28,8 +26,6 @@ class L2Rho(OnFactors):
     """The penalty cᵀBc of L²(ρ); with `fsoi`, restricted to the identifiable space."""
 
     fsoi: bool = False
-
-    normal_form_selector: ClassVar[str] = "quasi-optimality"
 
     def traits(self) -> Traits:
         return replace(super().traits(), smoothness=0.0, norm="rho", colour="#de8f05")

@@ -1,7 +1,6 @@
 """The truncated singular value decomposition."""
 
 from dataclasses import replace
-from typing import ClassVar
 
 from regbench.candidates.base import Candidates
 from regbench.candidates.truncated import TruncatedPath
@@ -16,8 +15,6 @@ class Tsvd(OnFactors):
 
     lam: Whole | None = None
     rank: Count | None = None
-
-    normal_form_selector: ClassVar[str] = "quasi-optimality"
 
     @property
     def fixed_lam(self) -> float | None:

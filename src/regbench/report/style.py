@@ -24,7 +24,7 @@ PALETTE = [
     "#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc", "#ca9161", "#fbafe4", "#949494",
     "#ece133", "#56b4e9",
 ]  # fmt: skip
-_SETTINGS = {
+_SETTINGS: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titley": 1.0,  # left to itself, each title's place is measured at every drawing

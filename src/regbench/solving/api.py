@@ -9,14 +9,15 @@ import numpy as np
 from regbench.errors import InputError, NotApplicable
 from regbench.parameters.validation import suggest
 from regbench.problem import checks
-from regbench.problem.arrays import Array, Matrix, dense
+from regbench.problem.arrays import Array, Composed, Matrix, dense
 from regbench.problem.normal_form import from_normal_form
 from regbench.problem.problem import Design, Problem, can_factor
+from regbench.problem.rows import whitened
 from regbench.problem.space import ErrorNorm, Space, Truth, exploration_measure
 from regbench.problem.stopwatch import Stopwatch
 from regbench.registry import build
 from regbench.regularizers.base import Regularizer
-from regbench.regularizers.baseline import default_regularizer
+from regbench.regularizers.baseline import DEFAULT_SELECTOR, default_regularizer
 from regbench.selectors.base import Selector
 from regbench.solving.estimates import candidates_of, select
 from regbench.solving.fit import Fit
@@ -33,7 +34,7 @@ def solve(
     selector: Method = None,
     *,
     lam: float | None = None,
-    sigma: float | None = None,
+    sigma: Any = None,
     weights: Any = None,
     truth: Any = None,
     units: Any = None,
@@ -49,11 +50,12 @@ def solve(
         A name from ``regbench list``; a mapping of ``name`` and parameters; a function of (A, y);
         a scikit-learn estimator; or a `Filter` or `Regularizer`. The default needs no tuning.
     selector : str, mapping, class or instance, optional
-        The rule for λ. The default is the one that measures best for the regularizer.
+        The rule for λ. The default is `pilot`.
     lam : float, optional
         A fixed λ. With no regularizer named, 0 gives the minimum-norm least-squares solution.
-    sigma : float, optional
-        The standard deviation of the noise in one row, for the rules that need it.
+    sigma : float, (m,) or (m, m) array, optional
+        The noise's standard deviation, one for each row, or its covariance. With an array, A and y
+        are first whitened, and the residual is that of the whitened rows.
     weights : (n,) array, optional
         The exploration measure ρ. The default is ρ_l ∝ Σ_i |A_il|.
     truth : (n,) array, optional
@@ -81,15 +83,18 @@ def solve(
     rows, unknowns = operator.shape
     data = checks.checked_data(y, rows, "y")
     name, penalty = _regularizer(regularizer, lam, can_factor(rows, unknowns))
-    if sigma is not None and not (np.ndim(sigma) == 0 and 0 < sigma < np.inf):
-        raise InputError(f"sigma: must be one positive number, not {sigma}")
+    if sigma is not None:
+        operator, data, sigma = whitened(operator, data, sigma)
     if units is not None and np.shape(units) != (rows,):
         raise InputError(f"units: needs one label for each of the {rows} rows")
     labels = np.arange(rows) if units is None else np.unique(units, return_inverse=True)[1]
     space = Space(_measure(operator, weights, penalty), np.arange(float(unknowns)))
     columns = data.reshape(rows, -1).copy()  # the fit outlives the call, and the caller may reuse y
     problem = Problem(
-        Design(operator, space, units=labels, only_data=columns), columns, sigma=sigma
+        Design(operator, space, units=labels, only_data=columns),
+        columns,
+        sigma=sigma,
+        sigma_is_given=True,
     )
     if truth is not None:
         problem.truth = _truth(truth, space, error_norm)
@@ -186,9 +191,7 @@ def _regularizer(method: Method, lam: float | None, is_direct: bool) -> tuple[st
 def _fit(problem: Problem, name: str, penalty: Regularizer, selector: Method, single: bool) -> Fit:
     if selector is not None and penalty.fixed_lam is not None:
         raise InputError("selector: there is nothing to select when λ or the rank is given")
-    if selector is None:
-        normal = problem.design.normal_form
-        selector = penalty.normal_form_selector if normal else penalty.default_selector
+    selector = DEFAULT_SELECTOR if selector is None else selector
     rule: Selector = build("selector", selector, "selector")
     own = "its own tuning" if penalty.fixed_lam is None else "fixed"
     names = name, own if penalty.traits().tunes_itself else _name(selector)
@@ -222,7 +225,7 @@ def _measure(operator: Matrix, weights: Any, regularizer: Regularizer) -> Array:
     rows, unknowns = operator.shape
     if weights is not None:
         return checks.checked_weights(weights, unknowns, "weights")
-    if not hasattr(operator, "matvec"):
+    if not isinstance(operator, Composed):
         return exploration_measure(operator)
     if can_factor(rows, unknowns):
         return exploration_measure(dense(operator))

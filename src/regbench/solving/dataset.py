@@ -21,6 +21,7 @@ def fit_dataset(fit: Any) -> xr.Dataset:
         "relative_residual": (each, fit.relative_residual),
         "status": (each, fit.estimates.status[0] if fit.single else fit.estimates.status),
         "prior": (each, fit.prior),
+        "noise_model": (each, fit.noise_model),
         "noise_estimate": (each, fit.sigma),
         "error": (each, fit.error),
         "weights": (("unknown",), space.diagonal),
@@ -37,7 +38,7 @@ def fit_dataset(fit: Any) -> xr.Dataset:
         coordinates["distance"] = space.drawn_points
     dataset = xr.Dataset(
         {
-            name: (dims, value, {} if name == "prior" else attributes(name))
+            name: (dims, value, {} if name in fit.estimates.labels else attributes(name))
             for name, (dims, value) in values.items()
             if value is not None
         },

@@ -33,7 +33,7 @@ class Estimates:
     lam: Array
     residual: Array
     status: Array
-    note: Array
+    labels: dict[str, Array] = field(default_factory=dict)
     extras: dict[str, Array] = field(default_factory=dict)
     curves: list[tuple[Array, Curve]] = field(default_factory=list)
     message: str = ""
@@ -46,7 +46,6 @@ class Estimates:
             np.full(width, np.nan),
             np.full(width, np.nan),
             np.full(width, status, dtype=np.int8),
-            np.full(width, "", dtype=object),
             message=message,
         )
 
@@ -97,8 +96,8 @@ def select(
                 choice = selector.select(path, problem, regularizer)
             _gather(estimates, problem, path, choice)
 
-    if problem.normal_error is not None:
-        # The error in b̄ moves the estimate in a way that the modes' residual does not see.
+    if problem.normal_error is not None or any(path.weighs_rows for path in paths):
+        # The modes' own residual is then not the plain misfit.
         misfit = problem.design.operator @ estimates.solution - problem.data
         estimates.residual = np.sqrt(column_squares(misfit))
     failed = estimates.status == Status.FAILED
@@ -120,7 +119,10 @@ def _gather(estimates: Estimates, problem: Problem, path: Candidates, choice: Ch
     estimates.residual[columns] = np.sqrt(path.residuals_at(choice.positions))
     cut_short = path.cut_short(choice.positions) & (choice.status == Status.OK)
     estimates.status[columns] = np.where(cut_short, Status.BOUNDARY, choice.status)
-    estimates.note[columns] = path.note
+    for name, label in path.labels.items():
+        estimates.labels.setdefault(name, np.full(problem.columns, "", dtype=object))[columns] = (
+            label
+        )
     estimates.message = estimates.message or path.failure or choice.message
     if (failed := choice.status == Status.FAILED).any() and problem.normal_error is None:
         # Where all candidates coincide there is nothing to choose, and often no criterion either.

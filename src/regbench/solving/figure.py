@@ -46,5 +46,10 @@ def fit_figure(fit: Any, column: int) -> Figure:
             grid[-1].axvline(found.lam[column], color=TRUTH, linestyle=":")
             log_scale(grid[-1], "x" if (values <= 0).any() else "xy")
             grid[-1].set(title=plain(fit.selector), xlabel="λ")
-        figure.suptitle(plain(f"{fit.regularizer} {found.note[column]}"), fontsize="medium")
+        figure.suptitle(
+            plain(
+                ", ".join([fit.regularizer, *(labels[column] for labels in found.labels.values())])
+            ),
+            fontsize="medium",
+        )
     return figure

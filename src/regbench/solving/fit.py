@@ -28,7 +28,7 @@ class Fit:
     ----------
     solution, lam, status, residual, relative_residual, error, curve, products
         See each property.
-    prior, sigma, std, band
+    prior, noise_model, sigma, std, band
         Of the default regularizer only; otherwise None.
     regularizer, selector : str
         The methods' names.
@@ -90,11 +90,20 @@ class Fit:
     @property
     def prior(self) -> Any:
         """The prior that `adaptive` chose."""
-        return self._shaped(self.estimates.note.astype(str)) if self.estimates.note.any() else None
+        return self._label("prior")
+
+    @property
+    def noise_model(self) -> Any:
+        """The noise that `adaptive` found: such as `white`, `none`, `relative` or `correlated 0.7`."""
+        return self._label("noise_model")
+
+    def _label(self, name: str) -> Any:
+        labels = self.estimates.labels.get(name)
+        return None if labels is None else self._shaped(labels.astype(str))
 
     @property
     def sigma(self) -> Any:
-        """The noise level that `adaptive` estimated."""
+        """The noise level that `adaptive` estimated: its RMS over the rows."""
         return self._shaped(self.estimates.extras.get("noise_estimate"))
 
     @property

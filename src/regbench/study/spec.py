@@ -39,7 +39,8 @@ class StudySpec(Component):
         ["adaptive"], description="Names, or mappings of name, label and parameters."
     )
     selectors: Methods = Field(
-        ["oracle", "likelihood"], description="Rules for λ; each is applied to each regularizer."
+        ["oracle", "likelihood", "pilot"],
+        description="Rules for λ; each is applied to each regularizer.",
     )
     error_norm: ErrorNorm = Field("rho", description="Errors in L²(ρ), or unweighted.")
     rates: RateSettings = Field(default_factory=lambda: RateSettings.model_validate({}))

@@ -1,128 +1,129 @@
-"""Choosing a Gaussian prior, and its λ, by the evidence of the data.
+"""One prior's λ, noise level and score, under each account of where white noise lies."""
 
-Each prior takes the λ of greatest marginal likelihood. The winner has the greatest likelihood
-over relative posterior uncertainty: of priors that explain the data equally well, a rough one may
-owe its likelihood to one noisy mode, and pays for that in its uncertainty.
-"""
-
-from collections.abc import Iterator
-from itertools import product
+from dataclasses import dataclass
 
 import numpy as np
 
 from regbench.candidates.search import MARGIN, Choice, minimise
 from regbench.candidates.tikhonov import TikhonovPath
-from regbench.linalg.modes import euclidean_factor, factorise, weighted_factor
-from regbench.problem.arrays import EPS, Array, Diagonal, column_squares
-from regbench.problem.problem import Problem
-from regbench.regularizers.adaptive.matern import matern_root
-from regbench.regularizers.adaptive.posterior import (
-    TINY,
-    Posterior,
-    PosteriorPath,
-    posterior,
-    unseen_variance,
-)
-from regbench.status import Status
+from regbench.problem.arrays import EPS, Array
 
-FRACTIONS = (0.0, 0.5, 1.0, 2.0)
-MATERN_SMOOTHNESS = (0.5, 1.5, 2.5, np.inf)
-MATERN_LENGTHS = (0.1, 0.3, 1.0, 3.0)
-# No prior gets credit for claiming a relative error below this.
-LEAST_UNCERTAINTY = 1e-3
-# Scores this close differ by rounding, and the earlier, plainer prior stands.
-TIE = 1e-6
 STEP = 0.5
+TINY = float(np.finfo(float).tiny)
+# No data are more exact than this, relatively; below it, likelihoods would compare rounding.
+ROUNDING = 100 * EPS
+# This far below the last mode, in log λ, a fit passes all but a thousandth of it.
+EXACT_BELOW = 7.0
 
 
-def weigh_priors(problem: Problem) -> list[PosteriorPath]:
-    """One path for each prior that wins some right-hand side."""
-    least, winners = np.full(problem.columns, np.inf), np.zeros(problem.columns, dtype=int)
-    leaders: dict[int, tuple[str, TikhonovPath, Choice, Posterior]] = {}
-    bands = []
-    for index, (name, path, unseen) in enumerate(_priors(problem)):
-        choice, belief, score = _assess(problem, path, unseen)
-        bands.append(_for_bands(path, choice, unseen))
-        better = score < least - TIE
-        least[better], winners[better] = score[better], index
-        leaders[index] = name, path, choice, belief
-        leaders = {key: leader for key, leader in leaders.items() if key in winners}
-    mean, variance = _mixture(bands)
-    paths = []
-    for index, (name, path, choice, belief) in leaders.items():
-        whole = PosteriorPath(
-            path.modes, path.power, choice=choice, noise=belief.noise,
-            neg_log_likelihood=belief.neg_log_likelihood, mean=mean, variance=variance,
-        )  # fmt: skip
-        whole.note = name
-        paths.append(whole.take(winners == index))
-    return paths
+@dataclass(frozen=True)
+class Rows:
+    """What is known of the rows whatever the prior.
 
-
-def _priors(problem: Problem) -> Iterator[tuple[str, TikhonovPath, Array]]:
-    """Each prior's name and path, and its variance where the operator sees nothing."""
-    design, grid = problem.design, problem.space.grid
-    plain, weighted = euclidean_factor(design), weighted_factor(design)
-    yield "l2", TikhonovPath(plain.modes(problem)), unseen_variance(plain)
-    if design.rows < 3:
-        return  # a scale and a noise level use up two rows, and leave nothing to judge a prior by
-    modes, beyond = weighted.modes(problem), unseen_variance(weighted)
-    for s in FRACTIONS:
-        # Past the last mode, such a prior is continued at that mode's variance.
-        unseen = beyond * weighted.singular_values.min() ** (2 * s)
-        yield f"fractional s={s:g}", TikhonovPath(modes, 1 + s), unseen
-    if grid is None or len(grid) < 3 or isinstance(design.operator, Diagonal):
-        return
-    for smoothness, length in product(MATERN_SMOOTHNESS, MATERN_LENGTHS):
-        root = matern_root(grid, smoothness, length)
-        factor = factorise(design, root, covariance_error=EPS * column_squares(root).max())
-        name = f"matern nu={smoothness:g} length={length:g}"
-        yield name, TikhonovPath(factor.modes(problem)), unseen_variance(factor)
-
-
-def _assess(problem: Problem, path: TikhonovPath, unseen: Array) -> tuple[Choice, Posterior, Array]:
-    """The prior's λ, its posterior there, and its score; lower is better."""
-
-    def scored(positions: Array) -> tuple[Posterior, Array]:
-        # A fractional norm confines the estimate to the identifiable space, and is scored there.
-        belief = posterior(path, positions, unseen if path.power == 1 else None)
-        uncertainty = problem.space.diagonal @ belief.variance
-        size = problem.space.diagonal @ belief.mean**2
-        relative = np.maximum(uncertainty / (uncertainty + size + TINY), LEAST_UNCERTAINTY**2)
-        return belief, belief.neg_log_likelihood + np.log(relative) / 2
-
-    grid = path.grid(STEP)
-    choice = minimise(grid, path.evidence(grid), discrete=False)
-    belief, score = scored(choice.positions)
-    if path.modes.rows == len(path.modes.singular_values):
-        # With no spare rows, exact data and noisy data can be about as likely: try both.
-        exact = np.full(problem.columns, grid[MARGIN])
-        if (is_exact := scored(exact)[1] < score - TIE).any():
-            choice.positions[is_exact], choice.status[is_exact] = grid[MARGIN], Status.BOUNDARY
-            belief, score = scored(choice.positions)
-    return choice, belief, score
-
-
-def _for_bands(path: TikhonovPath, choice: Choice, unseen: Array) -> Posterior:
-    """With no spare rows, zero noise is often the likeliest, but is never certain.
-
-    The bands then take the greatest λ that is within half a unit of the best log-likelihood.
+    total: the data's squared norms.
+    spare, outside: the rows beyond the operator's rank and the squared data in them, if known.
+    sigma: the noise level, if the caller gave it.
     """
-    positions, grid, curve = choice.positions, choice.grid, choice.curve
-    if (
-        path.modes.rows == len(path.modes.singular_values)
-        and grid is not None
-        and curve is not None
-    ):
-        plausible = curve <= curve.min(axis=0) * np.exp(1 / path.modes.rows)
-        positions = np.maximum(positions, grid[::-1][plausible[::-1].argmax(axis=0)])
-    return posterior(path, positions, unseen)
+
+    count: int
+    total: Array
+    spare: int | None = None
+    outside: Array | None = None
+    sigma: float | None = None
+
+    @property
+    def charge(self) -> float:
+        """What each further variance or correlation must gain in log-likelihood."""
+        return float(np.log(self.count))
+
+    @property
+    def floor(self) -> Array:
+        return ROUNDING**2 * self.total / self.count + TINY
+
+    @property
+    def noise_alone(self) -> Array:
+        """The score of there being no signal."""
+        variance = self.total / self.count + TINY
+        if self.sigma is not None:
+            return self.count * (np.log(self.sigma) + variance / self.sigma**2 / 2)
+        return self.count / 2 * (np.log(variance) + 1) + self.charge * (self.spare == 0)
 
 
-def _mixture(posteriors: list[Posterior]) -> tuple[Array, Array]:
-    neg_log_likelihoods = np.array([belief.neg_log_likelihood for belief in posteriors])
-    weights = np.exp(neg_log_likelihoods.min(axis=0) - neg_log_likelihoods)
-    weighted = list(zip(weights / weights.sum(axis=0), posteriors, strict=True))
-    mean = sum(weight * belief.mean for weight, belief in weighted)
-    variance = sum(weight * (b.variance + (b.mean - mean) ** 2) for weight, b in weighted)
-    return np.asarray(mean), np.asarray(variance)
+@dataclass
+class Evidence:
+    """For each right-hand side. `score` is the negative log-likelihood, with its charges.
+
+    level: where the noise lies: everywhere, nowhere, as given, or more within the range.
+    cautious: the position and variance for the bands. Where no row shows the noise, none is
+        often the likeliest but is never certain, so these are the greatest that are nearly as likely.
+    """
+
+    choice: Choice
+    score: Array
+    variance: Array
+    level: Array
+    cautious: tuple[Array, Array]
+
+
+def weigh(path: TikhonovPath, rows: Rows) -> Evidence:
+    grid, modes = path.grid(STEP), path.modes
+    misfits = path.filters(grid)[1] @ path.energy
+    determinants = path.log_determinants(grid)[:, None] / 2
+
+    def profiled(count: int, rest: Array) -> tuple[Array, Array]:
+        variances = (misfits + rest) / max(count, 1) + rows.floor
+        return count / 2 * (np.log(variances) + 1) + determinants, variances
+
+    white, variances = profiled(modes.rows, modes.outside_residual)
+    levels = {"white": (white, variances)}
+    if rows.sigma is not None:
+        given = (misfits + modes.outside_residual) / (2 * rows.sigma**2)
+        given += modes.rows * np.log(rows.sigma) + determinants
+        # The data may overrule the caller, at twice the usual charge.
+        levels["white"] = white + 2 * rows.charge, variances
+        levels["given"] = given, np.broadcast_to(rows.sigma**2, given.shape)
+    elif rows.spare == 0:
+        levels["white"] = white + rows.charge, variances
+        if path.is_complete and (below := grid < path.last_cutoff - EXACT_BELOW).any():
+            exact = np.full_like(white, np.inf)
+            exact[: 2 * MARGIN + 1] = white[below].min(axis=0)
+            levels["none"] = exact, variances
+    elif rows.spare and rows.outside is not None and modes.rows > rows.spare:
+        # Discretisation error lies mostly inside the range, where the spare rows do not show it.
+        beyond = rows.outside / rows.spare + rows.floor
+        rest = np.maximum(modes.outside_residual - rows.outside, 0)
+        inside, within = profiled(modes.rows - rows.spare, rest)
+        inside += rows.spare / 2 * (np.log(beyond) + 1) + rows.charge
+        levels["model error"] = np.where(within > beyond, inside, np.inf), within
+
+    best = np.argmin([curve[MARGIN:-MARGIN].min(axis=0) for curve, _ in levels.values()], axis=0)
+    curve, variances = (np.choose(best, parts) for parts in zip(*levels.values(), strict=True))
+    choice = minimise(grid, curve - curve.min(axis=0) + 1, discrete=False)
+    place = np.interp(choice.positions, grid, np.arange(len(grid)))
+    score, variance = _at(curve, place), _at(variances, place)
+    if modes.trend is not None and len(trend := modes.trend**2):
+        # A free trend has a variance of its own.
+        spread = np.maximum(trend.mean(axis=0), variance)
+        score += len(trend) / 2 * np.log(spread) + trend.sum(axis=0) / (2 * spread) + rows.charge
+
+    cautious = choice.positions, variance
+    if rows.sigma is None and rows.outside is not None:
+        noisy, variances = levels.get("model error", levels["white"])
+        last = len(grid) - 1 - (noisy <= noisy.min(axis=0) + 0.5)[::-1].argmax(axis=0)
+        blind = (
+            (rows.outside <= rows.floor * rows.count)
+            & (last > place)
+            & np.isfinite(noisy).any(axis=0)
+        )
+        widest = grid[last], variances[last, np.arange(path.width)]
+        cautious = np.where(blind, widest[0], cautious[0]), np.where(blind, widest[1], variance)
+    return Evidence(choice, score, variance, np.array(list(levels))[best], cautious)
+
+
+def _at(curve: Array, place: Array) -> Array:
+    """Each column at its own fractional row, by the parabola through the three nearest."""
+    near, columns = place.round().astype(int), np.arange(curve.shape[1])
+    before, middle, after = curve[near + np.array([[-1], [0], [1]]), columns]
+    offset = place - near
+    values = middle + offset * ((after - before) + offset * (after - 2 * middle + before)) / 2
+    return np.where(np.isfinite(values), values, middle)

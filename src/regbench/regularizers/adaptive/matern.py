@@ -1,13 +1,10 @@
-"""Matérn priors on a grid, as square roots of their covariances."""
+"""Matérn covariances on a grid, by their square roots."""
 
 from functools import lru_cache
 
 import numpy as np
 
 from regbench.problem.arrays import EPS, Array
-
-# A longer grid is interpolated from this many points, so that a prior costs n and not n³.
-INDUCING_POINTS = 256
 
 
 def correlation(smoothness: float, distance: Array) -> Array:
@@ -25,14 +22,9 @@ def matern_root(grid: Array, smoothness: float, length: float) -> Array:
     return _root(places.tobytes(), smoothness, length)
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=64)
 def _root(packed_places: bytes, smoothness: float, length: float) -> Array:
     places = np.frombuffer(packed_places) / length
-    exact = len(places) <= INDUCING_POINTS
-    inducing = places if exact else np.linspace(0, 1 / length, INDUCING_POINTS)
-    values, vectors = np.linalg.eigh(correlation(smoothness, np.abs(inducing[:, None] - inducing)))
+    values, vectors = np.linalg.eigh(correlation(smoothness, np.abs(places[:, None] - places)))
     kept = values > 16 * EPS * values[-1]
-    roots, vectors = np.sqrt(values[kept]), vectors[:, kept]
-    if exact:
-        return vectors * roots
-    return correlation(smoothness, np.abs(places[:, None] - inducing)) @ (vectors / roots)
+    return vectors[:, kept] * np.sqrt(values[kept])

@@ -1,31 +1,38 @@
-"""The default: the prior and λ together, from the data alone."""
+"""The default: the prior, the noise model and λ together, from the data alone."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import model_validator
 
 from regbench.candidates.base import Candidates
-from regbench.candidates.search import crossing
-from regbench.candidates.tikhonov import TikhonovPath
+from regbench.candidates.search import Choice
 from regbench.errors import NotApplicable
-from regbench.linalg.modes import weighted_factor
-from regbench.problem.arrays import Array, Diagonal, column_squares
-from regbench.problem.problem import Design, Problem
-from regbench.regularizers.adaptive.evidence import weigh_priors
-from regbench.regularizers.adaptive.posterior import TINY, PosteriorPath
+from regbench.problem.arrays import Array
+from regbench.problem.problem import Problem
+from regbench.problem.rows import informative_rows
+from regbench.regularizers.adaptive.accounts import Account, Inquiry
+from regbench.regularizers.adaptive.comparison import Contender, winners
+from regbench.regularizers.adaptive.large import iterated_rivals
+from regbench.regularizers.adaptive.posterior import FactoredPosterior, Posterior
 from regbench.regularizers.base import OnFactors, Traits
+from regbench.status import Status
 
-# An estimate is suspect if it is this many times the size of one that misses only this share of
-# the data: nearly all of it then rests on the data's last digits.
-SUSPECT_GROWTH, SUSPECT_MISFIT = 2.0, 0.01
+# Each prior holds its estimates while they are compared, so right-hand sides go in batches.
+BATCH_ENTRIES = 250_000
 
 
 class Adaptive(OnFactors):
-    """Chooses among l2, fractional norms and Matérn priors on the grid, together with λ."""
+    """Chooses a prior, a model of the noise and λ, by one marginal likelihood.
 
-    default_selector: ClassVar[str] = "likelihood"
+    In a study it is not told the noise level, unless `known_noise` is set.
+    """
+
+    known_noise: bool = False
+
+    uses_measure = False
 
     @model_validator(mode="after")
     def _lam_is_free(self) -> Self:
@@ -37,58 +44,83 @@ class Adaptive(OnFactors):
         return replace(super().traits(), lam_is_comparable=False, colour="#c1272d")
 
     def candidates(self, problem: Problem) -> list[Candidates]:
-        problem = problem.changed(clean=None, normal_error=None)
-        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            return list(_allowing_model_error(problem, weigh_priors(problem)))
+        sigma = (problem.sigma or None) if self.known_noise or problem.sigma_is_given else None
+        seen = informative_rows(problem.changed(clean=None, normal_error=None))
+        width = max(BATCH_ENTRIES // max(len(seen.data), seen.space.size), 50)
+        paths: list[Candidates] = []
+        for first in range(0, problem.columns, width):
+            batch = (
+                seen
+                if width >= problem.columns
+                else seen.changed(data=seen.data[:, first : first + width])
+            )
+            with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+                for path in _posteriors(batch, sigma):
+                    path.columns = first + np.asarray(path.columns)
+                    path.weighs_rows |= seen.design is not problem.design
+                    paths.append(path)
+        return paths
 
     def retrain(self, problem: Problem, path: Candidates) -> list[Candidates]:
         raise NotApplicable("the prior was chosen from all the rows, held-out ones included")
 
 
-def _allowing_model_error(problem: Problem, paths: list[PosteriorPath]) -> list[PosteriorPath]:
-    """Refit suspect estimates with a noise level of its own inside the operator's range.
-
-    Discretisation error lies mostly inside the range, so the residual outside it understates
-    the error, and the excess is taken for signal. The refit stands if it is clearly more likely.
-    """
-    design, space = problem.design, problem.space
-    factor = weighted_factor(design)
-    spare = design.rows - len(factor.singular_values)
-    if spare == 0 or isinstance(design.operator, Diagonal):
-        return paths
-    modes = factor.modes(problem)
-    plain = TikhonovPath(replace(modes, outside_residual=np.zeros(problem.columns)))
-    grid = plain.grid(1.0)
-    misfits = plain.residuals(grid) / (SUSPECT_MISFIT**2 * column_squares(modes.beta) + TINY)
-    modest = space.root @ plain.solutions(crossing(grid, misfits - 1, discrete=True).positions)
-    sizes, neg_log_likelihoods = _gathered(problem, paths)
-    suspects = np.flatnonzero(sizes > SUSPECT_GROWTH**2 * column_squares(modest))
-    if not len(suspects):
-        return paths
-
-    rows = (space.root @ factor.vectors * factor.singular_values).T @ space.root
-    inside = Problem(Design(rows, space), modes.beta[:, suspects])
-    refits, outside = weigh_priors(inside), modes.outside_residual[suspects]
-    new_sizes, new_neg_log_likelihoods = _gathered(inside, refits)
-    new_neg_log_likelihoods += spare / 2 * np.log(outside / spare + TINY)
-    better = new_neg_log_likelihoods < neg_log_likelihoods[suspects] - np.log(design.rows)
-    better &= SUSPECT_GROWTH**2 * new_sizes < sizes[suspects]
-    stands = ~np.isin(np.arange(problem.columns), suspects[better])
-    kept = [path.take(stands[path.columns]) for path in paths]
-    for refit in refits:
-        outside_residual = refit.modes.outside_residual + outside[refit.columns]
-        refit.modes = replace(refit.modes, outside_residual=outside_residual, rows=design.rows)
-        kept.append(refit.take(better[refit.columns]))
-        kept[-1].columns = suspects[kept[-1].columns]
-        kept[-1].note += " with model error"
-    return [path for path in kept if path.width]
+def _posteriors(problem: Problem, sigma: float | None) -> Iterator[Posterior]:
+    inquiry = Inquiry(problem, sigma)
+    for number, account in enumerate(inquiry.accounts):
+        contenders = account.contenders
+        best, owned = winners(contenders)[0], inquiry.owners[account.columns] == number
+        for local in np.flatnonzero(owned) if not problem.design.is_direct else ():
+            if rival := _iterated(inquiry.white, account, contenders[best[local]], int(local)):
+                owned[local] = False
+                yield rival
+        for index in np.unique(best[owned]):
+            levels = contenders[index].evidence.level
+            for level in np.unique(levels[owned & (best == index)]):
+                chosen = np.flatnonzero(owned & (best == index) & (levels == level))
+                yield _factored(inquiry, account, contenders[index], chosen)
 
 
-def _gathered(problem: Problem, paths: list[PosteriorPath]) -> tuple[Array, Array]:
-    """For each right-hand side, the squared size of its estimate and its −log likelihood."""
-    sizes, neg_log_likelihoods = np.empty((2, problem.columns))
-    for path in paths:
-        solutions = path.solutions(path.choice.positions)
-        sizes[path.columns] = column_squares(problem.space.root @ solutions)
-        neg_log_likelihoods[path.columns] = path.neg_log_likelihood
-    return sizes, neg_log_likelihoods
+def _factored(inquiry: Inquiry, account: Account, contender: Contender, chosen: Array) -> Posterior:
+    modes, evidence = contender.path.modes.take(chosen), contender.evidence
+    if contender.splines is not None:
+        names = ("vectors", "offset", "offset_noise")
+        parts = {name: getattr(modes, name) for name in names}
+        lifted: Any = {k: contender.lifted(v) for k, v in parts.items() if v is not None}
+        modes = replace(modes, **lifted)
+    path, own = FactoredPosterior(modes, contender.path.power), evidence.choice
+    assert own.curve is not None
+    # A signal that noise alone explains nearly as well has not been found.
+    is_faint = evidence.score > account.rows.noise_alone - account.rows.charge
+    status = np.where(is_faint & (own.status == Status.OK), Status.BOUNDARY, own.status)
+    path.most_likely = Choice(own.positions[chosen], status[chosen], own.grid, own.curve[:, chosen])
+    path.noise, (path.mean, path.variance) = (
+        evidence.variance[chosen],
+        inquiry.posterior(account, chosen),
+    )
+    path.columns, path.weighs_rows = account.columns[chosen], not account.noise.is_white
+    shape, level = account.noise.name, str(evidence.level[chosen[0]])
+    name = (
+        level
+        if shape == "white" or level == "none"
+        else shape + ", model error" * (level != "white")
+    )
+    path.labels = {"prior": contender.prior.name, "noise_model": name}
+    return path
+
+
+def _iterated(white: Account, account: Account, coarse: Contender, local: int) -> Posterior | None:
+    """The best prior with fine detail, if it is clearly likelier than the best coarse one."""
+    column = int(account.columns[local])
+    if not white.rows.total[column]:
+        return None
+    least, best = coarse.evidence.score[local] + account.overhead - white.rows.charge, None
+    for rival in iterated_rivals(white.problem, column, white.rows, float(coarse.freedom[local])):
+        if rival.evidence.score[0] < least:
+            least, best = rival.evidence.score[0], rival
+    if best is None:
+        return None
+    path = best.posterior()
+    path.columns = np.array([column])
+    path.labels = {"prior": best.name, "noise_model": str(best.evidence.level[0])}
+    return path

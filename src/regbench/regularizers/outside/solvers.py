@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -33,9 +33,6 @@ class OutsideSolver(Regularizer):
     options: dict[str, Any]
     supplied: tuple[str, ...]
     given: dict[str, Any]
-
-    default_selector: ClassVar[str] = "quasi-optimality"
-    normal_form_selector: ClassVar[str] = "quasi-optimality"
 
     def parameters(self) -> dict[str, Any]:
         return self.given

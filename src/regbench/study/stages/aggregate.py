@@ -109,12 +109,14 @@ def _joined(records: Iterable[Record]) -> list[Record]:
 class _Writer:
     def __init__(self, file: netCDF4.Dataset, sweep: dict[str, int]) -> None:
         self.file, self.sweep = file, sweep
-        self.priors = {"": 0}
+        # Labels are stored as codes, with their texts in a coordinate.
+        self.codes: dict[str, dict[str, int]] = {}
 
     def write(self, record: Record, case: int, regularizer: int | None) -> None:
         values = record.values
-        if record.name == "prior":
-            codes = [self.priors.setdefault(name, len(self.priors)) for name in values.flat]
+        if values.dtype == object:
+            known = self.codes.setdefault(record.name, {"": 0})
+            codes = [known.setdefault(label, len(known)) for label in values.flat]
             values = np.array(codes, dtype=np.int16).reshape(values.shape)
         index: list[Any] = list(np.unravel_index(case, tuple(self.sweep.values())))
         dims = list(self.sweep)
@@ -142,13 +144,13 @@ class _Writer:
         variable.setncatts(
             {"long_name": record.long_name} if record.long_name else attributes(name)
         )
-        if name == "prior":
+        if name in self.codes:
             variable[...] = 0
         return variable
 
     def finish(self) -> None:
-        if "prior" in self.file.variables:
+        for name, known in self.codes.items():
             # In sorted order, so that the codes do not depend on the sharding.
-            ranks = np.argsort(np.argsort(list(self.priors))).astype(np.int16)
-            self.file["prior"][...] = ranks[self.file["prior"][...]]
-            _coordinate(self.file, "prior_name", sorted(self.priors))
+            ranks = np.argsort(np.argsort(list(known))).astype(np.int16)
+            self.file[name][...] = ranks[self.file[name][...]]
+            _coordinate(self.file, f"{name}_name", sorted(known))

@@ -102,8 +102,8 @@ def _scores(problem: Problem, found: Estimates) -> Iterator[tuple[str, Any]]:
     for name, values in zip(ALWAYS, (errors, relative, found.lam, found.residual), strict=True):
         yield name, ("replicate", values)
     yield "status", ("replicate", found.status)
-    if found.note.any():
-        yield "prior", ("replicate", found.note)
+    for name, labels in found.labels.items():
+        yield name, ("replicate", labels)
     for name, values in found.extras.items():
         if name == "solution_std":
             held = np.abs(found.solution - truth.coefficients[:, None]) <= BAND_QUANTILE * values

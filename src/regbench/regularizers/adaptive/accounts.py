@@ -1,0 +1,207 @@
+"""Accounts of the data: a noise model, with the priors compared under it.
+
+All share one likelihood, that of the original rows. A whole account costs a factorisation for each
+prior, so two priors first scout each noise model, and only a promising one is made in full.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from regbench.linalg.modes import euclidean_factor
+from regbench.problem.arrays import Array, column_squares
+from regbench.problem.problem import Design, Problem
+from regbench.regularizers.adaptive.comparison import Contender, contend, mixture, winners
+from regbench.regularizers.adaptive.evidence import Rows
+from regbench.regularizers.adaptive.noise import CORRELATIONS, Noise, uneven
+from regbench.regularizers.adaptive.priors import coarse, fine_priors, priors, scouts
+
+# Fewer rows than this say nothing of the noise's shape.
+LEAST_ROWS = 16
+# How often the weights of uneven noise and the fit are updated in turn.
+ROUNDS = 3
+# Priors with fine detail are tried where a fit uses this share of the coarse functions.
+SATURATED = 0.4
+
+
+@dataclass(eq=False)
+class Account:
+    """Of these `columns` of the original problem."""
+
+    original: Problem
+    noise: Noise
+    columns: Array
+    sigma: float | None = None
+
+    @cached_property
+    def problem(self) -> Problem:
+        design, noise = self.original.design, self.noise
+        if noise.is_white:
+            return self.original
+
+        def whitened() -> Design:
+            return Design(noise.whitened_operator(design.operator), design.space)
+
+        own = design.once(noise.name, whitened) if noise.correlation else whitened()
+        return Problem(own, noise.whiten(self.original.data[:, self.columns]))
+
+    @cached_property
+    def rows(self) -> Rows:
+        design, total = self.problem.design, column_squares(self.problem.data)
+        if not design.is_direct:
+            return Rows(
+                design.rows,
+                total,
+                0 if design.rows <= design.space.size else None,
+                None,
+                self.sigma,
+            )
+        modes = euclidean_factor(design).modes(self.problem)
+        spare = design.rows - len(modes.singular_values)
+        return Rows(design.rows, total, spare, modes.outside_residual, self.sigma)
+
+    @cached_property
+    def scouts(self) -> list[Contender]:
+        """A few cheap priors, by which a noise model's parameters are found."""
+        rows = Rows(self.problem.design.rows, column_squares(self.problem.data))
+        return [contend(self.problem, prior, rows) for prior in scouts(self.problem.design)]
+
+    @cached_property
+    def contenders(self) -> list[Contender]:
+        design = self.problem.design
+        found = [contend(self.problem, prior, self.rows) for prior in priors(design)]
+        if design.is_direct and (fine := list(fine_priors(design))):
+            best = winners(found)[0]
+            freedom = np.array([c.freedom for c in found])[best, np.arange(len(best))]
+            if (wanted := freedom > SATURATED * coarse(design)[0].space.size).any():
+                for prior in fine:
+                    found.append(contend(self.problem, prior, self.rows))
+                    found[-1].barred = ~wanted
+        return found
+
+    @property
+    def overhead(self) -> float:
+        """What takes a score in the whitened rows to one in the original rows, with its charges."""
+        count = self.original.design.rows
+        return self.noise.log_determinant(count) / 2 + self.noise.parameters * float(np.log(count))
+
+    def score(self, contenders: list[Contender]) -> Array:
+        return winners(contenders)[1] + self.overhead
+
+    def residuals(self, contenders: list[Contender]) -> tuple[Array, Array]:
+        """The winners' fitted values, and 1 − the hat matrix's diagonal."""
+        best, (rows, width) = winners(contenders)[0], self.problem.data.shape
+        solutions = np.empty((self.problem.space.size, width))
+        leverage = np.empty((rows, width))
+        for index in np.unique(best):
+            own, contender = best == index, contenders[index]
+            modes, operator = contender.path.modes, contender.design.operator
+            solutions[:, own] = contender.lifted(contender.means[:, own])
+            passed = contender.path.filters(contender.evidence.choice.positions[own])[0]
+            live = passed.max(axis=0) > 1e-6
+            vectors, passed = modes.vectors[:, live] / modes.singular_values[live], passed[:, live]
+            if modes.offset_noise is not None:
+                vectors = np.hstack([vectors, modes.offset_noise])
+                passed = np.hstack([passed, np.ones((len(passed), modes.offset_noise.shape[1]))])
+            leverage[:, own] = (operator @ vectors) ** 2 @ passed.T
+        return self.original.design.operator @ solutions, np.clip(1 - leverage, 1e-9, 1)
+
+
+class Inquiry:
+    """All the accounts that were made of a problem, the white one first.
+
+    owners: for each right-hand side, the index of the likeliest.
+    """
+
+    def __init__(self, problem: Problem, sigma: float | None) -> None:
+        self.white = white = Account(problem, Noise(), np.arange(problem.columns), sigma)
+        self.accounts, self.owners, design = (
+            [white],
+            np.zeros(problem.columns, dtype=int),
+            problem.design,
+        )
+        self._scouted: list[Account] = []
+        self._least = white.score(white.contenders)
+        if (
+            sigma is None
+            and design.has_observed_rows
+            and design.rows >= LEAST_ROWS
+            and scouts(design)
+        ):
+            self._try_correlated()
+            self._try_uneven()
+
+    def _try(self, rival: Account) -> None:
+        score = rival.score(rival.contenders)
+        if (better := score < self._least[rival.columns]).any():
+            won = rival.columns[better]
+            self._least[won], self.owners[won] = score[better], len(self.accounts)
+            self.accounts.append(rival)
+
+    def _try_correlated(self) -> None:
+        white = self.white
+        self._scouted = [
+            Account(white.original, Noise.correlated(c), white.columns) for c in CORRELATIONS
+        ]
+        scores = np.array([account.score(account.scouts) for account in self._scouted])
+        is_promising = scores.min(axis=0) < white.score(white.scouts) + white.rows.charge / 2
+        for index in np.unique(scores.argmin(axis=0)[is_promising]):
+            columns = np.flatnonzero(is_promising & (scores.argmin(axis=0) == index))
+            self._try(Account(white.original, self._scouted[index].noise, columns))
+
+    def _try_uneven(self) -> None:
+        white, problem = self.white, self.white.original
+        fitted, freedom = white.residuals(white.contenders)
+        misfits, scouted = problem.data - fitted, white.score(white.scouts)
+        # What is left of an exact fit is rounding.
+        misfits[:, column_squares(misfits) <= 1e4 * white.rows.floor * white.rows.count] = np.nan
+        for column, noise in uneven(fitted, misfits, freedom, white.rows.charge):
+            account, score = _reweighted(Account(problem, noise, np.array([column])))
+            if score < scouted[column]:
+                self._try(account)
+
+    def posterior(self, account: Account, chosen: Array) -> tuple[Array, Array]:
+        """The mean and variance for these of the account's columns, over its priors.
+
+        Correlated noise that passes for signal is seldom ruled out, so it has its share too.
+        """
+        members = [(c, c.evidences[chosen] + account.overhead, chosen) for c in account.contenders]
+        if self._scouted and account.noise.variances is None:
+            columns = account.columns[chosen]
+            like = next(
+                (a for a in self._scouted if a.noise.name == account.noise.name), self.white
+            )
+            # A scout is judged as if it suited the truth as well as the best prior does.
+            handicap = np.min([c.evidences[columns] for c in like.scouts], axis=0) + like.overhead
+            handicap -= np.min([score for _, score, _ in members], axis=0)
+            members += [
+                (
+                    c,
+                    c.evidences[columns] + other.overhead - handicap,
+                    columns,
+                )
+                for other in self._scouted
+                if other is not like
+                for c in other.scouts
+            ]
+        return mixture(members)
+
+
+def _reweighted(account: Account) -> tuple[Account, float]:
+    """Fit and weights in turn, since a fit with wrong weights leaves misleading residuals."""
+    data, charge = (
+        account.original.data[:, account.columns],
+        float(np.log(len(account.original.data))),
+    )
+    score = account.score(account.scouts)[0]
+    for _ in range(ROUNDS):
+        fitted, freedom = account.residuals(account.scouts)
+        gain = 0.0
+        for _, noise in uneven(fitted, data - fitted, freedom, charge):
+            trial = Account(account.original, noise, account.columns)
+            if (gain := score - trial.score(trial.scouts)[0]) > 0:
+                account, score = trial, score - gain
+        if not gain > 1:
+            break
+    return account, score

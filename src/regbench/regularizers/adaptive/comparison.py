@@ -1,0 +1,118 @@
+"""The priors compared on one problem, whose noise is white."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from regbench.candidates.tikhonov import TikhonovPath
+from regbench.problem.arrays import Array, Diagonal, Matrix, column_squares
+from regbench.problem.problem import Design, Problem
+from regbench.regularizers.adaptive.evidence import TINY, Evidence, Rows, weigh
+from regbench.regularizers.adaptive.priors import Prior, coarse
+
+# Scores this close differ by rounding, and the earlier, plainer prior stands.
+TIE = 1e-6
+# The weight of the squared relative uncertainty in the score; `benchmarks/ablation.py` tries 0.
+CAUTION = 1.0
+
+
+@dataclass(eq=False)
+class Contender:
+    """A prior's path on a problem, with its evidence.
+
+    unseen: the prior's pointwise variance where the operator sees nothing.
+    splines: the map from a coarse path's unknowns to the problem's.
+    barred: the right-hand sides for which it does not compete.
+    """
+
+    prior: Prior
+    path: TikhonovPath
+    evidence: Evidence
+    design: Design
+    unseen: Array
+    splines: Any = None
+    barred: Array | bool = False
+
+    @cached_property
+    def means(self) -> Array:
+        return self.path.solutions(self.evidence.choice.positions)
+
+    @property
+    def freedom(self) -> Array:
+        return self.path.filters(self.evidence.choice.positions)[0].sum(axis=1)
+
+    def variances(self, columns: Array | slice, weights: Array | None = None) -> Array:
+        """The pointwise posterior variance; or its sum with these weights."""
+        modes, (positions, variance) = self.path.modes, self.evidence.cautious
+        vectors, positions = modes.vectors, positions[columns]
+        squares: Matrix = (
+            Diagonal(vectors.entries**2) if isinstance(vectors, Diagonal) else vectors**2
+        )
+        free = (
+            0 * self.unseen if modes.offset_noise is None else column_squares(modes.offset_noise.T)
+        )
+        parts = squares, self.unseen[:, None], free[:, None]
+        seen, unseen, free = parts if weights is None else (weights @ part for part in parts)
+        passed = self.path.filters(positions)[0] / modes.singular_values**2
+        return (seen @ passed.T + unseen * np.exp(-positions) + free) * variance[columns]
+
+    @cached_property
+    def evidences(self) -> Array:
+        return np.where(self.barred | np.isnan(self.evidence.score), np.inf, self.evidence.score)
+
+    @cached_property
+    def score(self) -> Array:
+        """The evidence's score, and the logarithm of the estimate's relative uncertainty.
+
+        A rough prior can owe its likelihood to one noisy mode, or to unknowns that the data barely
+        see, and pays for that here.
+        """
+        weights = self.design.space.even_weights
+        spread, size = self.variances(slice(None), weights), weights @ self.means**2
+        score = self.evidences + CAUTION * np.log(spread / (spread + size + TINY) + TINY)
+        return np.where(np.isnan(score), np.inf, score)
+
+    def lifted(self, values: Array) -> Array:
+        return values if self.splines is None else self.splines @ values
+
+
+def contend(problem: Problem, prior: Prior, rows: Rows) -> Contender:
+    design, splines = coarse(problem.design) if prior.is_coarse else (problem.design, None)
+    factor = prior.factor(design)
+    path = TikhonovPath(factor.modes(problem.changed(design=design)), prior.power)
+    # Past its last mode, a fractional prior is continued at that mode's variance.
+    last = factor.singular_values[-1:].sum() ** (2 * prior.power - 2)
+    return Contender(prior, path, weigh(path, rows), design, factor.unseen_variance * last, splines)
+
+
+def winners(contenders: list[Contender]) -> tuple[Array, Array]:
+    """For each right-hand side, the index of the best, and its score."""
+    scores = np.array([contender.score for contender in contenders])
+    best = (scores <= scores.min(axis=0) + TIE).argmax(axis=0)
+    # An exact fit has no noisy mode to be wary of, so it stands on its evidence alone.
+    likeliest, columns = np.argmin([c.evidences for c in contenders], axis=0), np.arange(len(best))
+    is_exact = np.array([c.evidence.level for c in contenders])[likeliest, columns] == "none"
+    return np.where(is_exact, likeliest, best), scores[best, columns]
+
+
+def mixture(members: list[tuple[Contender, Array, Array]]) -> tuple[Array, Array]:
+    """The mean and pointwise variance of posteriors, each with its scores and its own columns."""
+    scores = np.array([score for _, score, _ in members])
+    weights = np.exp(scores.min(axis=0) - scores)
+    weights[~(weights > 1e-4)] = 0
+    weights /= weights.sum(axis=0)
+    used = [
+        (contender, weight[own], own, columns[own])
+        for (contender, _, columns), weight in zip(members, weights, strict=True)
+        if len(own := np.flatnonzero(weight))
+    ]
+    means = [contender.lifted(contender.means[:, columns]) for contender, _, _, columns in used]
+    mean, variance = np.zeros((2, len(means[0]), scores.shape[1]))
+    for (_, weight, own, _), part in zip(used, means, strict=True):
+        mean[:, own] += weight * part
+    for (contender, weight, own, columns), part in zip(used, means, strict=True):
+        spread = contender.lifted(contender.variances(columns))
+        variance[:, own] += weight * (spread + (part - mean[:, own]) ** 2)
+    return mean, variance
