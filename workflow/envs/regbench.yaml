@@ -7,11 +7,13 @@ dependencies:
   - pip
   - pip:
       - charset-normalizer==3.5.3
+      - h5py==3.16.0
       - Jinja2==3.1.6
       - matplotlib==3.11.2
       - netCDF4==1.7.6
       - numba==0.68.1
       - numpy==2.4.6
+      - openpyxl==3.1.5
       - pandas==3.1.2
       - pydantic==2.14.4
       - pylatexenc==2.11

@@ -8,30 +8,18 @@ from typing import Any, Literal
 from pydantic import BaseModel, PrivateAttr, model_validator
 
 from regbench.errors import InputError
-from regbench.io.binary import READERS
-from regbench.io.delimited import Layout, parse_table
-from regbench.io.text import read_text
+from regbench.io.dialect import Layout
+from regbench.io.formats import read_array
 from regbench.parameters.component import Component
 from regbench.problem import checks
 from regbench.problem.arrays import Array, Matrix
-
-MAX_TEXT_BYTES = 250_000_000
-# What a file starts with outweighs its name.
-SIGNATURES = {
-    b"%%MatrixMarket": ".mtx",
-    **{bytes([0x80, protocol]): ".pkl" for protocol in range(2, 6)},
-}
-REFUSED = {
-    **dict.fromkeys((".pkl", ".pickle", ".joblib", ".pt"), "is a pickle, which can run code"),
-    **dict.fromkeys((".xlsx", ".xls", ".ods"), "is a workbook"),
-}
 
 
 class DataFile(Component):
     """`FILE`, `FILE:VARIABLE`, or these keys. A study reruns when the file's content changes."""
 
     path: str
-    variable: str | None = None
+    variable: str | int | None = None
     header: bool | None = None
     index: bool | None = None
     decimal: Literal[".", ","] | None = None
@@ -66,12 +54,12 @@ class DataFile(Component):
         return checks.checked_operator(self._read(key), f"{key}: {self.path}")
 
     def vector(self, key: str, length: int) -> Array:
-        values = self._dense(self._read(key, length, is_vector=True))
+        values = self._dense(self._read(key, length=length, is_vector=True))
         return checks.checked_vector(values, length, f"{key}: {self.path}")
 
     def columns(self, key: str, rows: int) -> Array:
         """One right-hand side, which may be saved as a row; or a column for each."""
-        values = self._dense(self._read(key, rows))
+        values = self._dense(self._read(key, length=rows, is_data=True))
         if getattr(values, "shape", None) in ((1, rows), (rows, 1)):
             values = values.ravel()
         return checks.checked_data(values, rows, f"{key}: {self.path}")
@@ -80,18 +68,11 @@ class DataFile(Component):
     def _dense(values: Any) -> Any:
         return values.toarray() if hasattr(values, "toarray") else values
 
-    def _read(self, key: str, length: int | None = None, is_vector: bool = False) -> Any:
-        suffix = self.location.suffix.lower()
+    def _read(self, key: str, **expected: Any) -> Any:
+        variable = None if self.variable is None else str(self.variable)
+        layout = Layout(variable, self.header, self.index, self.decimal, **expected)
         with reading(f"{key}: {self.path}"):
-            with self.location.open("rb") as stream:
-                start = stream.read(16)
-            suffix = next((s for mark, s in SIGNATURES.items() if start.startswith(mark)), suffix)
-            if cause := REFUSED.get(suffix):
-                raise InputError(f"{cause}; save the numbers as .npy or .csv")
-            if suffix in READERS:
-                return READERS[suffix](self.location, self.variable)
-            layout = Layout(self.variable, self.header, self.index, self.decimal, length, is_vector)
-            return parse_table(read_text(self.location, MAX_TEXT_BYTES), layout)
+            return read_array(self.location, layout)
 
 
 @contextmanager

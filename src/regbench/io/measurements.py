@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import xarray as xr
+from netCDF4 import default_fillvals
 
 from regbench.errors import InputError
 from regbench.io.data_file import reading
@@ -44,4 +45,12 @@ def _field(
         raise InputError(f"{name}: has the dimensions {field.dims}, but needs {dims}")
     if field.size > MAX_FACTOR_ENTRIES:
         raise InputError(f"{name}: is past the limit of {MAX_FACTOR_ENTRIES:,} values")
+    if field.dtype.kind in "fiu" and "_FillValue" not in field.encoding:
+        # What was never written holds netCDF's default, which xarray takes for a value.
+        stored = np.dtype(field.encoding.get("dtype", field.dtype))
+        unwritten = np.array(default_fillvals[stored.str[1:]], stored)
+        scaled = unwritten * field.encoding.get("scale_factor", 1) + field.encoding.get(
+            "add_offset", 0
+        )
+        field = field.where(field != scaled) if stored.itemsize > 1 else field
     return np.asarray(field.expand_dims([d for d in dims if d not in field.dims]).transpose(*dims))
