@@ -17,6 +17,7 @@ METHOD = "A name, or a mapping such as '{name: fractional, s: 1.5}'."
 
 SIGMA = "The noise level: a number, or a file of one for each row or of a covariance."
 
+BOX = "For particles: the period of a periodic domain; once, or for each coordinate."
 Output = Annotated[Path, typer.Option("--output", "-o", help="The netCDF file to write.")]
 Plot = Annotated[Path | None, typer.Option(help="A figure to write: .png, .pdf or .svg.")]
 Method = Annotated[str | None, typer.Option(help=METHOD)]
@@ -62,6 +63,7 @@ def learn(
     measurements: Annotated[Path, typer.Argument(help="netCDF: trajectories, or (u, f) pairs.")],
     output: Output,
     radius: Annotated[float | None, typer.Option(help="The kernel's range.")] = None,
+    box: Annotated[list[float] | None, typer.Option(help=BOX)] = None,
     basis: Literal["cells", "hats", "splines"] | None = None,
     intervals: Annotated[int | None, typer.Option(help="The basis's intervals.")] = None,
     regularizer: Method = None,
@@ -70,17 +72,20 @@ def learn(
 ) -> None:
     """Learn the kernel of a particle system or an operator from measurements."""
     from regbench.io.measurements import read_pairs, read_trajectories
-    from regbench.solving.learn import learn_operator, learn_particles
+    from regbench.solving.learn_operator import learn_operator
+    from regbench.solving.learn_particles import learn_particles
 
     _check_outputs(output, plot, [measurements])
     options = dict(zip(("regularizer", "selector"), _methods(regularizer, selector), strict=True))
     options |= {k: v for k, v in (("basis", basis), ("intervals", intervals)) if v is not None}
     if kind != "particles" and radius is None:
         raise InputError("--radius: an operator's kernel needs its range")
+    if kind != "particles" and box:
+        raise InputError("--box: only particles have one")
     arrays: Any = (read_trajectories if kind == "particles" else read_pairs)(measurements)
     try:
         if kind == "particles":
-            fit = learn_particles(arrays[0], arrays[1], radius, **options)
+            fit = learn_particles(arrays[0], arrays[1], radius, box=box or None, **options)
         else:
             fit = learn_operator(arrays[0], arrays[1], arrays[2], kind, radius or 0, **options)
     except InputError as error:

@@ -11,7 +11,7 @@ from regbench.errors import InputError
 from regbench.families.base import Draws, Family, Size
 from regbench.parameters.component import NonNegative
 from regbench.problem.arrays import Array, Matrix
-from regbench.problem.problem import Design, Picture, Problem
+from regbench.problem.problem import Design, Picture, Problem, seeded_global_generators
 from regbench.problem.space import Space, Truth, exploration_measure
 
 DEFAULT_NSR = 0.01
@@ -120,7 +120,8 @@ class LinearFamily(Family):
         for earlier, model in _recent:
             if earlier == key:
                 return model
-        model = self.model(draws.fixed())
+        with seeded_global_generators(draws.seed % 2**32):
+            model = self.model(draws.fixed())
         if not isinstance(model, Model):
             raise InputError(f"model() must return a regbench.Model, not {type(model).__name__}")
         _recent[:] = [(key, model), *_recent[:3]]

@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
+from regbench.errors import InputError
+from regbench.parameters.validation import suggest
 from regbench.problem.arrays import Array
 from regbench.problem.space import Space, Truth
 
 BasisName = Literal["cells", "hats", "splines"]
 DRAWN_POINTS = 240
+MAX_INTERVALS = 2000
 
 
 @dataclass(frozen=True)
@@ -112,6 +115,16 @@ class Basis:
         misfit = values.copy()
         misfit[inside] -= design @ coefficients
         return Truth(coefficients, space.root, float(np.sqrt(measure.weights @ misfit**2)), drawn)
+
+
+def checked_basis(name: BasisName, radius: float, intervals: int) -> Basis:
+    if name not in get_args(BasisName):
+        raise InputError(f"basis: unknown value '{name}'; {suggest(name, get_args(BasisName))}")
+    if not 0 < radius < np.inf:
+        raise InputError(f"radius: must be positive, not {radius}")
+    if not 1 <= intervals <= MAX_INTERVALS:
+        raise InputError(f"intervals: must be from 1 to {MAX_INTERVALS}, not {intervals}")
+    return Basis.named(name, radius, intervals)
 
 
 def midpoints(length: float, count: int) -> Array:

@@ -12,8 +12,10 @@ from regbench.problem.arrays import Array, Composed, Matrix
 SMALLEST, LARGEST = 1e-65, 1e65
 
 
-def checked_array(values: Any, name: str, ranks: tuple[int, ...]) -> Array:
-    """Finite real numbers, with one of these numbers of axes."""
+def checked_array(values: Any, name: str, ranks: tuple[int, ...], gaps: bool = False) -> Array:
+    """Finite real numbers, with one of these numbers of axes; with `gaps`, NaN too."""
+    if gaps and np.ma.isMaskedArray(values):
+        values = np.ma.filled(values.astype(float), np.nan)
     if np.ma.is_masked(values):
         raise InputError(f"{name}: has masked values")
     try:
@@ -28,6 +30,9 @@ def checked_array(values: Any, name: str, ranks: tuple[int, ...]) -> Array:
         wanted = " or ".join(str(rank) for rank in ranks)
         raise InputError(f"{name}: must have {wanted} axes and not be empty; got {array.shape}")
     array = array.astype(float, copy=False)
+    if gaps and (is_missing := np.isnan(array)).any():
+        checked_array(np.where(is_missing, 0, array), name, ranks)
+        return array
     flat = array.ravel("K")
     with np.errstate(over="ignore", invalid="ignore"):
         if SMALLEST**2 * array.size < flat @ flat < LARGEST**2:
@@ -85,6 +90,17 @@ def checked_vector(values: Any, length: int, name: str) -> Array:
     if vector.shape not in ((length,), (length, 1), (1, length)):
         raise InputError(f"{name}: has shape {vector.shape}, but there are {length} unknowns")
     return vector.ravel()
+
+
+def checked_spacing(values: Any, count: int, name: str) -> float:
+    """The step of `count` equally spaced values, which may be given by itself."""
+    points = checked_array(values, name, (0, 1))
+    if points.ndim and (len(points) != count or count < 2):
+        raise InputError(f"{name}: has {len(points)} values, but the data have {count}")
+    steps = np.diff(points) if points.ndim else points
+    if steps.min() <= 0 or np.ptp(steps) > 1e-3 * steps.mean():
+        raise InputError(f"{name}: must rise in equal steps")
+    return float(steps.mean())
 
 
 def checked_weights(values: Any, length: int, name: str) -> Array:

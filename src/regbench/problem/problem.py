@@ -2,7 +2,8 @@
 
 import copy
 import random
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeVar
 
@@ -42,6 +43,8 @@ class Design:
         The rows were rebuilt from Ā, so the residual outside their range is unknown.
     only_data : (m, k) array, optional
         The right-hand sides, if no others will come; a few can ride along in the QR.
+    residual_is_noise : bool
+        False where the operator's own error rules the residual, whose shape then says nothing.
     """
 
     operator: Matrix
@@ -51,6 +54,7 @@ class Design:
     unit_rows: Array | None = None
     normal_form: bool = False
     only_data: Array | None = None
+    residual_is_noise: bool = True
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -160,6 +164,17 @@ class Problem:
         """Make a method that uses the global generators give the same numbers on each run."""
         if self.seeds is not None:
             seed_global_generators(self.seeds[column])
+
+
+@contextmanager
+def seeded_global_generators(seed: int) -> Iterator[None]:
+    states = np.random.get_state(), random.getstate()  # noqa: NPY002
+    seed_global_generators(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(states[0])  # noqa: NPY002
+        random.setstate(states[1])
 
 
 def seed_global_generators(seed: int) -> None:

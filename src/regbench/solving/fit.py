@@ -1,7 +1,8 @@
 """The result of `solve`."""
 
+import warnings
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from regbench.problem.arrays import Array, column_squares
 from regbench.problem.problem import Problem
 from regbench.regularizers.adaptive.posterior import BAND_QUANTILE
 from regbench.solving.estimates import Curve, Estimates
-from regbench.status import STATUS_NAMES
+from regbench.status import STATUS_NAMES, Status
 
 if TYPE_CHECKING:
     import xarray
@@ -94,7 +95,7 @@ class Fit:
 
     @property
     def noise_model(self) -> Any:
-        """The noise that `adaptive` found: such as `white`, `none`, `relative` or `correlated 0.7`."""
+        """The noise that `adaptive` found, such as `white`, `none` or `relative`."""
         return self._label("noise_model")
 
     def _label(self, name: str) -> Any:
@@ -141,6 +142,19 @@ class Fit:
         points = np.asarray(points, dtype=float)
         values = [basis.function(column, points) for column in self.estimates.solution.T]
         return values[0] if self.single else np.stack(values, axis=-1)
+
+    def flagged_if_faint(self, least_explained: float = 0.0) -> Self:
+        """Flag a learned kernel that explains no more than noise could, or less than this share."""
+        rows, explained = self.problem.design.rows, 1 - self.relative_residual**2
+        # Any one direction takes 1/m of pure noise, and the best of many a few times that.
+        if explained < max(least_explained, min(4 * np.log(rows + 1) / rows, 0.5)):
+            self.estimates.status[:] = Status.BOUNDARY
+            warnings.warn(
+                f"the kernel explains {max(explained, 0):.2%} of the data, which noise could; "
+                "check the kind of system, the radius and the order of the samples",
+                stacklevel=3,
+            )
+        return self
 
     def to_dataset(self) -> "xarray.Dataset":
         """Everything above, as the command line writes it."""

@@ -42,7 +42,7 @@ class Snapshots:
         """Fit ∂ₓ(u·(K ∗ u)) to u_t − ν·u_xx; `averages` holds the basis on the cells."""
         from regbench.linalg.reduction import RowReducer
 
-        reducer = RowReducer(space.size)
+        reducer = RowReducer()
         for u, change, faces, left, right in self._steps(averages.shape[0]):
             columns = np.diff(faces[:, None] * ((left - right) @ averages), axis=0)
             target = change[1:-1] - self.viscosity * np.diff(u, 2) / self.spacing**2

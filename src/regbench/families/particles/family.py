@@ -33,13 +33,13 @@ class Particles(ParticleSystem, Family):
 
     The kernel is a formula in r, and zero beyond `radius`. A path starts uniformly in the `box`
     and is observed every `observe_every` steps of size dt. The basis has
-    intervals × trajectories^growth intervals.
+    intervals × trajectories^growth intervals; by default 100, or 20 times a growth.
     """
 
     model: Literal["opinion", "lennard_jones", "smooth"] = "smooth"
     trajectories: Annotated[Count, Field(le=10_000_000)] = 256
     basis: BasisName = "hats"
-    intervals: Annotated[Positive, Field(le=2000)] = 20.0
+    intervals: Annotated[Positive, Field(le=2000)] | None = None
     growth: Annotated[float, Field(ge=0, lt=1)] = 0.0
     degree: Annotated[Count, Field(le=5)] = 3
     folds: Annotated[Count, Field(le=100)] = 5
@@ -59,7 +59,8 @@ class Particles(ParticleSystem, Family):
 
     @property
     def functions(self) -> Basis:
-        intervals = max(round(self.intervals * self.trajectories**self.growth), 1)
+        base = self.intervals or (20 if self.growth else 100)
+        intervals = max(round(base * self.trajectories**self.growth), 1)
         return Basis.named(self.basis, self.radius, intervals, self.degree)
 
     def simulation(self) -> ParticleSystem:

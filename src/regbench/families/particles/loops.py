@@ -74,12 +74,13 @@ def _assemble(
     pieces: Array,
     gram: Array,
     rows: Array,
+    box: Array,
     axes: tuple[int, ...],
     live: tuple[int, ...],
 ) -> None:
     (trajectories, times, count, _), dimension = paths.shape, len(axes)
     intervals, size, scale = len(pieces), len(gram), len(pieces) / radius
-    values = np.empty(len(live))
+    values, apart, is_periodic = np.empty(len(live)), np.empty(dimension), box.any()
     for m in range(trajectories):
         for time in range(times - 1):
             first = (m * (times - 1) + time) * count * dimension
@@ -90,7 +91,10 @@ def _assemble(
                 for j in range(i):
                     squared = 0.0
                     for a in range(dimension):
-                        squared += (paths[m, time, i, a] - paths[m, time, j, a]) ** 2
+                        apart[a] = paths[m, time, i, a] - paths[m, time, j, a]
+                        if is_periodic and box[a] > 0:
+                            apart[a] -= box[a] * np.rint(apart[a] / box[a])
+                        squared += apart[a] ** 2
                     if not 0 < squared < radius * radius:
                         continue
                     r = np.sqrt(squared)
@@ -105,16 +109,24 @@ def _assemble(
                         for c in range(len(live)):
                             gram[cell + b, cell + c] += values[b] * values[c]
                     for a in range(dimension):
-                        direction = (paths[m, time, i, a] - paths[m, time, j, a]) / (r * count)
+                        direction = apart[a] / (r * count)
                         for b in range(len(live)):
                             rows[first + i * dimension + a, cell + b] -= values[b] * direction
                             rows[first + j * dimension + a, cell + b] += values[b] * direction
 
 
-def assemble(paths: Array, gap: float, radius: float, pieces: Array, gram: Array) -> Array:
-    """Rows [drift of each basis function | increment/gap]; adds Σ ψψᵀ over pairs to `gram`."""
+def assemble(
+    paths: Array, gap: float, radius: float, pieces: Array, gram: Array, box: Array | None = None
+) -> Array:
+    """Rows [drift of each basis function | increment/gap]; adds Σ ψψᵀ over pairs to `gram`.
+
+    box: each coordinate's period, or 0. A particle whose position is NaN acts on no other.
+    """
+    box = np.zeros(paths.shape[3]) if box is None else box
     rows = np.zeros((paths[:, 1:].size, len(gram) + 1))
-    _assemble(paths, gap, radius, pieces, gram, rows, (0,) * paths.shape[3], (0,) * pieces.shape[1])
+    _assemble(
+        paths, gap, radius, pieces, gram, rows, box, (0,) * paths.shape[3], (0,) * pieces.shape[1]
+    )
     return rows
 
 

@@ -1,6 +1,7 @@
 """dX_i = −(1/n)·Σ_j φ(|X_i − X_j|)·(X_i − X_j)/|X_i − X_j| dt + σ dW_i, and its regression."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Annotated, Self
 
 import numpy as np
@@ -105,23 +106,34 @@ class ParticleSystem(Simulation):
 
 
 def regress(blocks: Iterable[Array], gap: float, basis: Basis, folds: int) -> tuple[Design, Array]:
-    """The reduced rows and data of blocks of trajectories, which are dealt to the folds in turn.
-
-    ρ is the law of all pair distances, so its mass on [0, radius] may be below 1.
-    """
+    """The reduced rows and data of blocks of whole trajectories."""
     from regbench.families.particles.loops import assemble
+
+    blocks, gram = iter(blocks), np.zeros((basis.size, basis.size))
+    first = next(blocks)
+    rows = (
+        assemble(paths, gap, basis.radius, basis.pieces, gram) for paths in chain([first], blocks)
+    )
+    return reduced(rows, gram, basis, folds, first.shape)
+
+
+def reduced(
+    blocks: Iterable[Array], gram: Array, basis: Basis, folds: int, shape: tuple[int, ...]
+) -> tuple[Design, Array]:
+    """Blocks of rows, dealt to the folds in turn; assembling them fills `gram`.
+
+    `shape` ends in the particles and the dimension. ρ is the law of all pair distances, so its mass
+    on [0, radius] may be below 1.
+    """
     from regbench.linalg.reduction import RowReducer
 
-    reducer, gram = RowReducer(basis.size, folds), np.zeros((basis.size, basis.size))
-    observed = pairs = 0
-    for index, paths in enumerate(blocks):
-        trajectories, times, count, _ = paths.shape
-        reducer.add(assemble(paths, gap, basis.radius, basis.pieces, gram), index % folds)
-        observed += trajectories * (times - 1) * count
-        pairs += trajectories * (times - 1) * count * (count - 1) // 2
-    if not gram.any():
+    reducer, observed, (particles, dimension) = RowReducer(folds), 0.0, shape[-2:]
+    for index, rows in enumerate(blocks):
+        reducer.add(rows, index % folds)
+        observed += len(rows) / dimension
+    if not gram.any() or not observed:
         raise SimulationError(f"no two particles come within radius = {basis.radius:g}")
-    gram = (np.diag(gram) if basis.degree == 0 else gram) / pairs
+    gram = (np.diag(gram) if basis.degree == 0 else gram) / (observed * (particles - 1) / 2)
     return reducer.finish(basis.space(gram), observed**-0.5)
 
 

@@ -91,7 +91,7 @@ class RandomDesign(Family):
                 drawn = np.interp(points, nodes, model.tabulate(coefficients))
                 truth = Truth(coefficients[: self.modes], space.root, tail, drawn)
                 signal = model.tabulate_image(coefficients)
-            reducer = RowReducer(self.modes, self.folds)
+            reducer = RowReducer(self.folds)
             for first in range(0, self.samples, BLOCK_SAMPLES):
                 count = min(BLOCK_SAMPLES, self.samples - first)
                 x = np.interp(rng.uniform(0, cumulative[-1], count), cumulative, nodes)
