@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import xarray as xr
 
 import regbench
 from regbench.workflow import compute as computing
+from regbench.workflow.run import Run
 from tests.helpers import ROOT, cli, compute, edit, results_of, snakemake, write_study
 
 DOWNSTREAM = f"""
@@ -188,5 +190,81 @@ def test_a_results_folder_of_the_first_release_is_taken_over(tmp_path):
     for name in [*old, ".work/s/estimate/shard0-l2-0123456789abcdef.pkl"]:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text("old")
-    compute(write_study(tmp_path / "s.yaml"), tmp_path, last_stage="report")
+    later = tmp_path / "s/figures/error.png"
+    later.write_text("mine")
+    os.utime(later, (later.stat().st_mtime + 9,) * 2)
+    with pytest.raises(regbench.InputError, match=r"error\.png: is not regbench's"):
+        compute(write_study(tmp_path / "s.yaml"), tmp_path)
+    later.unlink()
+    compute(tmp_path / "s.yaml", tmp_path, last_stage="report")
+    with (tmp_path / "index.html").open("a") as page:
+        page.write("my note")
+    with pytest.raises(regbench.InputError, match=r"index\.html: has changed"):
+        compute(tmp_path / "s.yaml", tmp_path)
     assert [p for p in tmp_path.rglob("*") if p.is_file() and p.read_bytes() == b"old"] == []
+
+
+def plan_is_current(folder):
+    run = Run({"studies": [str(folder / "s.yaml")], "results": str(folder / "results")}).plan()
+    return run.studies["s"].is_published
+
+
+@pytest.mark.parametrize(
+    ("module", "value", "file", "before", "after"),
+    [
+        ("mine", "float(open(HERE / 'v.txt').read())", "v.txt", None, "2"),
+        ("mine", "__import__('late').V", "late.py", None, "V = 2"),
+        ("mine", "runpy.run_path(HERE / 'v.py')['V']", "v.py", "V = 1", "V = 2"),
+        ("mine", "float(open(HERE / 'v.txt', 'r+').read())", "v.txt", "1", "2"),
+        ("mine", "__import__('colorsys').V", "colorsys.py", "V = 1", "V = 2"),
+    ],
+    ids=["missing file", "missing module", "script", "read and write", "standard name"],
+)
+def test_whatever_own_code_used_or_missed_reruns_it(
+    module, value, file, before, after, tmp_path, monkeypatch
+):
+    monkeypatch.delitem(sys.modules, "colorsys", raising=False)
+    (tmp_path / f"{module}.py").write_text(
+        "import pathlib, runpy, numpy as np\nHERE = pathlib.Path(__file__).parent\n"
+        f"def f(A, y): return {value} * np.ones(16)"
+    )
+    study = write_study(tmp_path / "s.yaml", regularizers=f"{module}:f")
+    if before:
+        (tmp_path / file).write_text(before)
+    compute(study, tmp_path / "results", last_stage="publish")
+    assert plan_is_current(tmp_path)
+    (tmp_path / file).write_text(after)
+    assert not plan_is_current(tmp_path)
+    assert estimate(regbench.open_results(compute(study, tmp_path / "results"))) == 2
+
+
+def test_a_methods_own_scratch_files_are_no_inputs(tmp_path):
+    (tmp_path / "wrapper.py").write_text(
+        "import pathlib, subprocess, numpy as np\n"
+        "def copy(A, y):\n"
+        "    given, back = (pathlib.Path(__file__).with_name(n) for n in ('in.txt', 'out.txt'))\n"
+        "    np.savetxt(given, y)\n"
+        "    subprocess.run(['cp', given, back])\n"
+        "    return np.loadtxt(back)\n"
+    )
+    compute(
+        write_study(tmp_path / "s.yaml", regularizers="wrapper:copy"),
+        tmp_path / "results",
+        "publish",
+    )
+    assert plan_is_current(tmp_path)
+
+
+def test_a_family_that_uses_the_global_generator_repeats(tmp_path):
+    (tmp_path / "careless.py").write_text(
+        "import numpy as np, regbench\n"
+        "class Careless(regbench.LinearFamily):\n"
+        "    def model(self, rng):\n"
+        "        return regbench.Model.of_matrix(np.tri(9), np.random.rand(9))\n"
+    )
+    study = write_study(tmp_path / "s.yaml", problem={"family": "careless:Careless"})
+    compute(study, tmp_path / "results", last_stage="publish")
+    assert plan_is_current(tmp_path)
+    stored = regbench.open_results(tmp_path / "results")["error"].sel(nsr=0.01, selector="gcv")
+    fit = regbench.load_draw(study, {"nsr": 0.01}, 3).solve("l2", "gcv")
+    assert fit.error == pytest.approx(stored[0, 3].item())

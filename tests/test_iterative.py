@@ -62,16 +62,16 @@ def test_the_automatic_stop_is_near_the_best_iterate():
     assert np.median(ratios) < 1.5
 
 
-def test_an_operator_too_large_to_factor_goes_to_idarr():
+def test_an_operator_too_large_to_factor_needs_no_other_call():
     [problem] = Deconvolution(n=60_000, nsr=0.1).generate()
     operator, y = problem.design.operator, problem.data[:, 0]
     fit = regbench.solve(operator, y)
-    assert (fit.regularizer, fit.status) == ("idarr", "ok")
+    assert (fit.regularizer, fit.status) == ("adaptive", "ok")
     assert relative(fit.solution, problem.truth.coefficients) < 0.02
     with pytest.raises(regbench.NotApplicable, match="use an iteration"):
         regbench.solve(operator, y, "dartr")
     with pytest.raises(regbench.InputError, match="weights"):
-        regbench.solve(pylops.Smoothing1D(5, 60_000), y)
+        regbench.solve(pylops.Smoothing1D(5, 60_000), y, "idarr")
 
 
 @pytest.mark.parametrize("extra", [{}, {"hybrid": True}, {"lam": 1e-9}], ids=str)

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 import scipy.io
 import xarray as xr
-from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.linear_model import Lasso, Ridge, RidgeCV
+from sklearn.model_selection import GridSearchCV
 
 import regbench
 from regbench.analysis.leaderboard import gather, leaderboard
@@ -64,7 +65,7 @@ def test_a_copy_of_l2_gives_its_errors_in_each_of_the_three_ways(family, tmp_pat
         assert (status[2:4] == Status.NOT_APPLICABLE).all()
         return
     np.testing.assert_allclose(error[2], error[5], rtol=1e-6)
-    np.testing.assert_allclose(error[3, 0], error[4:, 0].min(axis=0), rtol=1e-6)
+    np.testing.assert_allclose(error[3, 1], error[4:, 1].min(axis=0), rtol=1e-6)
 
 
 class Showalter(regbench.Filter):
@@ -295,6 +296,7 @@ def test_the_closing_lines_say_when_nothing_applied(tmp_path):
     [
         ({"name": "copies:along"}, r"regularizers\[0\].lam: is required; give `lams`"),
         ({"name": "copies:along", "lams": [1, -1]}, r"regularizers\[0\].lams.1"),
+        ({"name": "copies:along", "lams": None}, "is required"),
         ({"name": "copies:along", "lams": []}, "at least 1"),
         ({"name": "copies:tuned", "lams": [1]}, r"\].lam: is no argument"),
         ({"name": "sklearn.linear_model:RidgeCV", "alhpas": 1}, "did you mean 'alphas'"),
@@ -402,3 +404,49 @@ def test_a_fit_keeps_its_selectors_curve(regularizer):
     np.testing.assert_allclose(least, fit.lam, rtol=0.35)
     np.testing.assert_array_equal(fit.to_dataset()["curve"], criterion)
     assert regbench.solve(OPERATOR, DATA[:, 1], regularizer, "gcv").curve.lam.ndim == 1
+
+
+def test_quasi_optimality_ignores_the_plateaus_at_the_ends_of_a_path():
+    method = {"name": Lasso, "lams": np.geomspace(1e-6, 100, 25), "max_iter": 100_000}
+    fit = regbench.solve(OPERATOR, DATA, method, "quasi-optimality")
+    assert np.abs(fit.solution).sum(axis=0).min() > 0
+
+
+def test_a_missing_solution_does_not_reverse_a_path():
+    def cut(A, y, k=1, **ignored):
+        return regbench.solve(A, y, "tsvd", lam=k).solution * (np.nan if k == 20 else 1)
+
+    own, built_in = (
+        regbench.solve(OPERATOR, DATA, r, "discrepancy", sigma=0.012).lam
+        for r in ({"name": cut, "lams": range(1, 21)}, "tsvd")
+    )
+    np.testing.assert_array_equal(own, built_in)
+
+
+def test_a_filter_with_a_jump_is_treated_as_one():
+    class Cut(regbench.Filter):
+        def factors(self, e, lam):
+            return e >= lam
+
+    for rule in ("discrepancy", "gcv", "pilot"):
+        own, built_in = (
+            regbench.solve(OPERATOR, DATA, r, rule, sigma=0.012) for r in (Cut, "tsvd")
+        )
+        assert relative(own.solution, built_in.solution) < 1e-9
+    with pytest.raises(regbench.NotApplicable, match="vary smoothly"):
+        regbench.solve(OPERATOR, DATA, Cut, "hanke-raus")
+
+
+def test_wrapped_solvers():
+    class Descent:
+        def __call__(self, A, y):
+            x = np.zeros(A.shape[1])
+            while True:
+                yield (x := x + 0.5 * A.T @ (y - A @ x))
+
+    assert regbench.solve(OPERATOR, DATA[:, 0], {"name": Descent(), "iterations": 7}).products == 14
+    search = GridSearchCV(Ridge(fit_intercept=False), {"alpha": [1e-3]})
+    expected = regbench.solve(OPERATOR, DATA, "l2", lam=1e-3).solution
+    assert relative(regbench.solve(OPERATOR, DATA, search).solution, expected) < 1e-9
+    with pytest.raises(regbench.NotApplicable, match="intercept"):
+        regbench.solve(OPERATOR, DATA, GridSearchCV(Ridge(), {"alpha": [1e-3]}))

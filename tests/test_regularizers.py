@@ -140,7 +140,7 @@ def test_projection_passes_over_functions_that_the_operator_does_not_see():
     mirrored = operator + operator[:, ::-1]
     truth = 1 + np.cos(2 * np.pi * (np.arange(20) + 0.5) / 20)
     y = mirrored @ truth + 1e-4 * np.random.default_rng(0).standard_normal(40)
-    fit = regbench.solve(mirrored, y, "projection")
+    fit = regbench.solve(mirrored, y, "projection", "robust-gcv")
     assert fit.lam == 3
     assert relative(fit.solution, truth) < 1e-3
 

@@ -43,7 +43,7 @@ def test_discretisation_error_is_not_fitted_as_signal():
     [problem] = MeanField(loss="strong", intervals=300).generate()
     fit = regbench.solve_problem(problem, single=True)
     assert fit.error / problem.truth.norm < 0.05
-    assert fit.prior.endswith("with model error")
+    assert fit.noise_model == "model error"
     misfit = problem.design.operator @ fit.solution - problem.data[:, 0]
     assert fit.residual == pytest.approx(np.linalg.norm(misfit))
 

@@ -107,7 +107,15 @@ class Candidates(ABC):
     def movements(self, grid: Array) -> Array:
         """How fast the estimate moves with its parameter, squared."""
         steps = [column_squares(less - more) for less, more in pairwise(self.along(grid))]
-        return np.array([*steps, np.full(self.width, np.inf if steps else 0)])
+        speeds = np.array([*steps, np.zeros(self.width)])
+        # Towards either end the solutions settle, at the unregularised one or at zero. With no
+        # spectrum to keep within, the search keeps between the first and the last peak.
+        padded = np.pad(speeds, ((1, 1), (0, 0)))
+        peaks = (
+            (speeds > padded[:-2]) & (speeds >= padded[2:]) & (speeds > 1e-6 * speeds.max(axis=0))
+        )
+        between = np.logical_or.accumulate(peaks) & np.logical_or.accumulate(peaks[::-1])[::-1]
+        return np.where((between & (speeds > 0)) | ~peaks.any(axis=0), speeds, np.inf)
 
     def filters(self, positions: Array) -> tuple[Array, Array]:
         """f and g = 1 − f, each (positions × modes)."""

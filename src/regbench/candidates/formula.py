@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from regbench.candidates.filters import FilterPath
 from regbench.candidates.smooth import SmoothPath
 from regbench.errors import InputError
 from regbench.problem.arrays import EPS, Array
@@ -97,12 +98,24 @@ class FormulaPath(SmoothPath):
             low = low + width * (PARTS - passing[:, ::-1].argmax(axis=1, keepdims=True))
         return low[:, 0]
 
+    def __post_init__(self) -> None:
+        if self._fall > 0.9:  # a jump, at which no derivative or interpolation means anything
+            self.discrete, self.gives = True, FilterPath.gives  # type: ignore[misc]
+
     @cached_property
-    def pace(self) -> float:
+    def _fall(self) -> float:
+        """Of the first mode's factor, over a tenth in log λ round its cut-off."""
         around = self._spectrum_ends[-1] + np.array([-0.05, 0.05])
         less, more = self._evaluate(self.factors, self._spectrum.max(keepdims=True), around)
+        return float(less - more)
+
+    @property
+    def pace(self) -> float:
         # Tikhonov's slope there is ¼. A power of two, so that rounding cannot move the grid.
-        return 2.0 ** np.round(np.log2(np.clip(4 * (less - more) / 0.1, 1 / 8, 8)))
+        return 2.0 ** np.round(np.log2(np.clip(4 * self._fall / 0.1, 1 / 8, 8)))
+
+    def movements(self, grid: Array) -> Array:
+        return FilterPath.movements(self, grid) if self.discrete else super().movements(grid)
 
     def limit(self, positions: Array) -> Array:
         # At the first e of a ladder where f is small, since f may cancel further down.

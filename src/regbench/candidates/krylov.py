@@ -77,7 +77,6 @@ class HybridPath(_OnePass, TikhonovPath):
     projected: Array
     coupling: float
     tolerance: float = SEARCH_TOLERANCE
-    is_wide: bool = False
 
     gives = TikhonovPath.gives - {Capability.NORMAL_ERROR}
 
@@ -87,9 +86,8 @@ class HybridPath(_OnePass, TikhonovPath):
     def fields(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self) if field.init}
 
-    @property
-    def is_complete(self) -> bool:
-        return self.is_wide
+    def spans(self, rank: int) -> bool:
+        return True  # or else its residual will show
 
     def log_determinants(self, grid: Array) -> Array:
         # Each Ritz value stands for at least one mode, which bounds a probe that falls short.
@@ -189,7 +187,6 @@ class KrylovRun:
             multiplicities=np.concatenate([[], *weights]),
             projected=modes.vectors,
             coupling=0.0 if self._own.exhausted else matrix[-1, -1] * matrix[-2, -1],
-            is_wide=design.rows <= design.space.size,
         )
         hybrid.products_per_step = self.operator.products_per_step
         return hybrid

@@ -168,10 +168,9 @@ class SmoothPath(FilterPath):
     def last_cutoff(self) -> float:
         return float(self._spectrum_ends[0])
 
-    @property
-    def is_complete(self) -> bool:
-        """Whether it fits any data exactly as λ tends to 0."""
-        return len(self.modes.singular_values) == self.modes.rows
+    def spans(self, rank: int) -> bool:
+        """Whether, as λ tends to 0, it fits any data in a range of this rank."""
+        return len(self.modes.singular_values) >= rank
 
     def null_weights(self, grid: Array) -> Array | None:
         if self.confined or self.modes.null_part is None:

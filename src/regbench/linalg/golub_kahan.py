@@ -155,5 +155,8 @@ def _steps(operator: Whitened, start: Array, store: int) -> Iterator[tuple[Array
 
 
 def _orthogonalise(vector: Array, basis: Array) -> None:
-    for _ in range(2):  # twice is enough (Kahan and Parlett)
+    for _ in range(2):  # twice is enough, and once if little is lost (Kahan and Parlett)
+        before = vector @ vector
         vector -= (basis @ vector) @ basis
+        if vector @ vector > before / 2:
+            return

@@ -14,14 +14,15 @@ WELL_CONDITIONED = 1e-3
 class RowReducer:
     """The triangular factor of [D | y] for each group of rows; groups serve as folds."""
 
-    def __init__(self, unknowns: int, groups: int = 1) -> None:
-        self._factors = [np.zeros((0, unknowns + 1))] * groups
+    def __init__(self, groups: int = 1) -> None:
+        self._factors = [np.zeros((0, 0))] * groups
         self._counts = np.zeros(groups, dtype=int)
 
     def add(self, rows: Array, group: int = 0) -> None:
         """Take in rows whose last column is the target."""
-        factor = _by_cholesky(self._factors[group], rows)
-        self._factors[group] = _by_qr(self._factors[group], rows) if factor is None else factor
+        earlier = self._factors[group].reshape(-1, rows.shape[1])
+        factor = _by_cholesky(earlier, rows)
+        self._factors[group] = _by_qr(earlier, rows) if factor is None else factor
         self._counts[group] += len(rows)
 
     def finish(self, space: Space, weight: float) -> tuple[Design, Array]:

@@ -56,7 +56,7 @@ class _Krylov(OnFactors):
         raise NotApplicable("each fold would repeat the whole iteration")
 
     def _has_converged(self, problem: Problem, hybrid: HybridPath) -> bool:
-        """At the given λ; or at the lesser of GCV's and the likelihood's, since either may give up."""
+        """At the given λ; or else at GCV's and the likelihood's, since either may give up."""
         if self.lam is not None:
             hybrid.tolerance = FIXED_TOLERANCE
             return not hybrid.cut_short(np.array([hybrid.position(self.lam)]))[0]

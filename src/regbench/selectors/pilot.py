@@ -35,7 +35,7 @@ class Pilot(Selector):
 
 
 def _pilot(problem: Problem) -> tuple[Array, Array]:
-    """The estimate and whether it is ok, remembered since each column may have a path of its own."""
+    """The estimate and whether it is ok; remembered, since each column may have its own path."""
     latest: list = problem.design.once("latest pilot", list)
     if not latest or latest[0] is not problem.data:
         estimate = np.empty((problem.space.size, problem.columns))

@@ -19,7 +19,14 @@ from regbench.io.archive import read_archive, write_archive
 from regbench.io.atomic import replacing
 from regbench.io.results import dataset_sources, load_dataset
 from regbench.io.schema import DATASET
-from regbench.study.ledger import PAGE, SOURCES, STUDY_FILES, TABLES, Ledger, copy_file, files_in
+from regbench.study.ledger import (
+    SOURCES,
+    STUDY_FILES,
+    TABLES,
+    Ledger,
+    files_in,
+    publish_report,
+)
 from regbench.study.sources import read_sources, study_text, write_sources
 
 PROVENANCE = ("code_hash", "versions", "input_checksums")
@@ -182,5 +189,4 @@ def redraw(path: Path, results: Path) -> None:
             Ledger.of_study(results / name).publish(files_in(made) | files_in(figures, "figures/"))
     with tempfile.TemporaryDirectory() as scratch:
         write_report(results, names, Path(scratch))
-        copy_file(Path(scratch, PAGE), results / PAGE)
-        Ledger.of_leaderboard(results).publish(files_in(Path(scratch, "leaderboard")))
+        publish_report(Path(scratch), results)

@@ -44,6 +44,7 @@ class Draw:
     """
 
     problem: Problem
+    _folder: Path
 
     @property
     def A(self) -> Matrix:
@@ -76,7 +77,8 @@ class Draw:
 
     def solve(self, regularizer: Method = None, selector: Method = None) -> Fit:
         """The fit that the study made with these methods."""
-        return solve_problem(self.problem, regularizer, selector, single=True)
+        with beside_study(self._folder, Path()):
+            return solve_problem(self.problem, regularizer, selector, single=True)
 
     def arrays(self) -> dict[str, tuple[tuple[str, ...], Any]]:
         """The dimensions and values of all that another program needs.
@@ -142,4 +144,4 @@ def load_draw(
             [(_, problem)] = generate(family, spec.seed, only, simulate(family), spec.error_norm)
         if isinstance(problem, Failure):
             raise InputError(problem.message)
-    return Draw(problem)
+    return Draw(problem, found.folder)

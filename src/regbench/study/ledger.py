@@ -54,8 +54,17 @@ class Ledger:
         try:
             return json.loads((self.folder / LEDGER).read_text(encoding="utf-8"))
         except (FileNotFoundError, NotADirectoryError):
-            vouched = self.present if any(self.marked_in.glob(".made-*")) else {}
-            return {"files": {name: [found] for name, found in vouched.items()}}
+            # Release 0.1 wrote its mark last, so whatever is later than that is the user's.
+            marked = max(
+                (path.stat().st_mtime for path in self.marked_in.glob(".made-*")), default=0
+            )
+            return {
+                "files": {
+                    name: [found]
+                    for name, found in self.present.items()
+                    if name != SOURCES and (self.folder / name).stat().st_mtime < marked + 0.5
+                }
+            }
         except ValueError as error:
             raise InputError(f"{self.folder / LEDGER}: is damaged; remove its folder") from error
 
@@ -104,6 +113,16 @@ def refuse_foreign_page(results: Path) -> None:
     page = results / PAGE
     if page.exists() and not (page.is_file() and PAGE_MARK in page.read_bytes()):
         raise _refusal(page, is_edited=False)
+    written = Ledger.of_leaderboard(results).entry.get("page")
+    if page.exists() and written and checksum(page) != written:
+        raise _refusal(page, is_edited=True)
+
+
+def publish_report(drawn: Path, results: Path, **made_from: Any) -> None:
+    """The page and the leaderboard, from the folder that they were drawn in."""
+    files = files_in(drawn / "leaderboard")
+    Ledger.of_leaderboard(results).publish(files, page=checksum(drawn / PAGE), **made_from)
+    copy_file(drawn / PAGE, results / PAGE)
 
 
 def _refusal(path: Path, is_edited: bool) -> InputError:

@@ -4,6 +4,7 @@ Each imports its own stage, since most jobs spend longer starting than computing
 """
 
 import json
+import os
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -95,7 +96,9 @@ def aggregate(spec: Path, dataset: Path, sources: Path, footprint: Path) -> None
                 parts.append((index, job.work.joinpath("fits", *names, f"{shard}.pkl")))
         provenance = {
             "code_hash": digest(whole["code"], used.modules),
-            "input_checksums": json.dumps(whole["files"] | used.files),
+            "input_checksums": json.dumps(
+                whole["files"] | {k: v for k, v in used.files.items() if v}
+            ),
         }
         lengths = longest(load(path) for _, path in parts)
         loaded = ((index, load(path, skip=1)) for index, path in parts)
@@ -114,5 +117,12 @@ def _own_files(job: Job, checker: Checker, used: Footprint) -> dict[str, Path]:
         for text in texts
         for word in re.findall(r"""["']([\w ./+-]{1,200}\.\w+)(?=["'])""", text)
     }
-    files = {name: job.folder / name for name in sorted(named | used.files.keys())}
-    return {name: path for name, path in files.items() if path.is_file()} | own
+    paths = [job.folder / name for name in used.files] + [
+        home / name for home in homes for name in named
+    ]
+    files = {}
+    for path in map(Path, sorted(map(os.path.abspath, filter(os.path.isfile, paths)))):
+        # Run from the archive's folder, a path from the project's folder leads there too.
+        home = job.folder if path.is_relative_to(job.folder) else Path(job.specs[0]["project"])
+        files[os.path.relpath(path, home)] = path
+    return files | own

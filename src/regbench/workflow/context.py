@@ -11,8 +11,9 @@ from typing import Any
 from regbench.io.atomic import checksum, replacing, write_text
 from regbench.registry import Kind, build
 from regbench.study.modules import beside_study
-from regbench.workflow.footprint import Footprint, recording
+from regbench.workflow.footprint import Footprint
 from regbench.workflow.identity import changed_meanwhile, check_source, digest, source_digest
+from regbench.workflow.recording import recording
 
 
 @dataclass

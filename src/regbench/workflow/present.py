@@ -7,7 +7,7 @@ from typing import Any
 
 from regbench.errors import InputError
 from regbench.io.atomic import remove
-from regbench.study.ledger import PAGE, SOURCES, Ledger, copy_file, files_in
+from regbench.study.ledger import SOURCES, Ledger, copy_file, files_in, publish_report
 
 
 def table(spec: Path, dataset: Path, tables: Path) -> None:
@@ -66,10 +66,8 @@ def publish(
 
 def publish_page(spec: Path, page: Path) -> None:
     work, results = spec.parents[1], spec.parents[3]
-    copy_file(page / PAGE, results / PAGE)
-    names = [name for name, _ in _read(spec)["studies"]]
-    Ledger.of_leaderboard(results).publish(
-        files_in(page / "leaderboard"), identity=spec.stem, studies=names
+    publish_report(
+        page, results, identity=spec.stem, studies=[n for n, _ in _read(spec)["studies"]]
     )
     _prune(work, {spec.stem})
     for path in results.glob(".partial-*"):

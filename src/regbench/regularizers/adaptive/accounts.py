@@ -72,7 +72,7 @@ class Account:
         design = self.problem.design
         found = [contend(self.problem, prior, self.rows) for prior in priors(design)]
         if design.is_direct and (fine := list(fine_priors(design))):
-            best = winners(found)[0]
+            best = winners(found)
             freedom = np.array([c.freedom for c in found])[best, np.arange(len(best))]
             if (wanted := freedom > SATURATED * coarse(design)[0].space.size).any():
                 for prior in fine:
@@ -87,11 +87,11 @@ class Account:
         return self.noise.log_determinant(count) / 2 + self.noise.parameters * float(np.log(count))
 
     def score(self, contenders: list[Contender]) -> Array:
-        return winners(contenders)[1] + self.overhead
+        return np.min([c.evidences for c in contenders], axis=0) + self.overhead
 
     def residuals(self, contenders: list[Contender]) -> tuple[Array, Array]:
         """The winners' fitted values, and 1 − the hat matrix's diagonal."""
-        best, (rows, width) = winners(contenders)[0], self.problem.data.shape
+        best, (rows, width) = winners(contenders), self.problem.data.shape
         solutions = np.empty((self.problem.space.size, width))
         leverage = np.empty((rows, width))
         for index in np.unique(best):
@@ -126,6 +126,7 @@ class Inquiry:
         if (
             sigma is None
             and design.has_observed_rows
+            and design.residual_is_noise
             and design.rows >= LEAST_ROWS
             and scouts(design)
         ):
@@ -153,9 +154,10 @@ class Inquiry:
     def _try_uneven(self) -> None:
         white, problem = self.white, self.white.original
         fitted, freedom = white.residuals(white.contenders)
-        misfits, scouted = problem.data - fitted, white.score(white.scouts)
         # What is left of an exact fit is rounding.
-        misfits[:, column_squares(misfits) <= 1e4 * white.rows.floor * white.rows.count] = np.nan
+        misfits, scouted = problem.data - fitted, white.score(white.scouts)
+        is_rounding = column_squares(misfits) <= 1e4 * white.rows.floor * white.rows.count
+        misfits[:, is_rounding | (freedom.sum(axis=0) < 1)] = np.nan
         for column, noise in uneven(fitted, misfits, freedom, white.rows.charge):
             account, score = _reweighted(Account(problem, noise, np.array([column])))
             if score < scouted[column]:

@@ -87,14 +87,14 @@ def contend(problem: Problem, prior: Prior, rows: Rows) -> Contender:
     return Contender(prior, path, weigh(path, rows), design, factor.unseen_variance * last, splines)
 
 
-def winners(contenders: list[Contender]) -> tuple[Array, Array]:
-    """For each right-hand side, the index of the best, and its score."""
+def winners(contenders: list[Contender]) -> Array:
+    """For each right-hand side, the index of the best."""
     scores = np.array([contender.score for contender in contenders])
     best = (scores <= scores.min(axis=0) + TIE).argmax(axis=0)
     # An exact fit has no noisy mode to be wary of, so it stands on its evidence alone.
     likeliest, columns = np.argmin([c.evidences for c in contenders], axis=0), np.arange(len(best))
     is_exact = np.array([c.evidence.level for c in contenders])[likeliest, columns] == "none"
-    return np.where(is_exact, likeliest, best), scores[best, columns]
+    return np.where(is_exact, likeliest, best)
 
 
 def mixture(members: list[tuple[Contender, Array, Array]]) -> tuple[Array, Array]:

@@ -1,5 +1,6 @@
 """One prior's λ, noise level and score, under each account of where white noise lies."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,10 @@ TINY = float(np.finfo(float).tiny)
 ROUNDING = 100 * EPS
 # This far below the last mode, in log λ, a fit passes all but a thousandth of it.
 EXACT_BELOW = 7.0
+EXACT_CHARGES = 3
+
+# For each λ and right-hand side: the score, and the noise's variance.
+Curves = tuple[Array, Array]
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ class Evidence:
 
     level: where the noise lies: everywhere, nowhere, as given, or more within the range.
     cautious: the position and variance for the bands. Where no row shows the noise, none is
-        often the likeliest but is never certain, so these are the greatest that are nearly as likely.
+        often likeliest but never certain, so these are the greatest that are nearly as likely.
     """
 
     choice: Choice
@@ -70,7 +75,7 @@ def weigh(path: TikhonovPath, rows: Rows) -> Evidence:
     misfits = path.filters(grid)[1] @ path.energy
     determinants = path.log_determinants(grid)[:, None] / 2
 
-    def profiled(count: int, rest: Array) -> tuple[Array, Array]:
+    def profiled(count: int, rest: Array) -> Curves:
         variances = (misfits + rest) / max(count, 1) + rows.floor
         return count / 2 * (np.log(variances) + 1) + determinants, variances
 
@@ -82,19 +87,8 @@ def weigh(path: TikhonovPath, rows: Rows) -> Evidence:
         # The data may overrule the caller, at twice the usual charge.
         levels["white"] = white + 2 * rows.charge, variances
         levels["given"] = given, np.broadcast_to(rows.sigma**2, given.shape)
-    elif rows.spare == 0:
-        levels["white"] = white + rows.charge, variances
-        if path.is_complete and (below := grid < path.last_cutoff - EXACT_BELOW).any():
-            exact = np.full_like(white, np.inf)
-            exact[: 2 * MARGIN + 1] = white[below].min(axis=0)
-            levels["none"] = exact, variances
-    elif rows.spare and rows.outside is not None and modes.rows > rows.spare:
-        # Discretisation error lies mostly inside the range, where the spare rows do not show it.
-        beyond = rows.outside / rows.spare + rows.floor
-        rest = np.maximum(modes.outside_residual - rows.outside, 0)
-        inside, within = profiled(modes.rows - rows.spare, rest)
-        inside += rows.spare / 2 * (np.log(beyond) + 1) + rows.charge
-        levels["model error"] = np.where(within > beyond, inside, np.inf), within
+    elif rows.spare is not None and modes.rows > rows.spare:
+        levels = _apart(path, rows, grid, profiled) | (levels if rows.spare else {})
 
     best = np.argmin([curve[MARGIN:-MARGIN].min(axis=0) for curve, _ in levels.values()], axis=0)
     curve, variances = (np.choose(best, parts) for parts in zip(*levels.values(), strict=True))
@@ -107,17 +101,40 @@ def weigh(path: TikhonovPath, rows: Rows) -> Evidence:
         score += len(trend) / 2 * np.log(spread) + trend.sum(axis=0) / (2 * spread) + rows.charge
 
     cautious = choice.positions, variance
-    if rows.sigma is None and rows.outside is not None:
-        noisy, variances = levels.get("model error", levels["white"])
+    outside = 0.0 if rows.spare == 0 else rows.outside
+    if rows.sigma is None and outside is not None:
+        noisy, variances = levels["model error" if "model error" in levels else "white"]
         last = len(grid) - 1 - (noisy <= noisy.min(axis=0) + 0.5)[::-1].argmax(axis=0)
         blind = (
-            (rows.outside <= rows.floor * rows.count)
-            & (last > place)
-            & np.isfinite(noisy).any(axis=0)
+            (outside <= rows.floor * rows.count) & (last > place) & np.isfinite(noisy).any(axis=0)
         )
         widest = grid[last], variances[last, np.arange(path.width)]
         cautious = np.where(blind, widest[0], cautious[0]), np.where(blind, widest[1], variance)
     return Evidence(choice, score, variance, np.array(list(levels))[best], cautious)
+
+
+def _apart(
+    path: TikhonovPath, rows: Rows, grid: Array, profiled: Callable[[int, Array], Curves]
+) -> dict[str, Curves]:
+    """Noise within the operator's range that is not the spare rows': more, or none.
+
+    Discretisation error lies mostly within the range. With no spare rows, all noise does.
+    """
+    modes, spare = path.modes, rows.spare or 0
+    outside = rows.outside if spare and rows.outside is not None else 0.0
+    beyond = outside / max(spare, 1) + rows.floor
+    inside, within = profiled(modes.rows - spare, np.maximum(modes.outside_residual - outside, 0))
+    inside += spare / 2 * (np.log(beyond) + 1)
+    # Spare rows that agree to rounding speak for exact data, so noise must then gain more.
+    looks_exact = beyond <= within[MARGIN] if spare else np.full(path.width, True)
+    charge = rows.charge * np.where(looks_exact & bool(spare), EXACT_CHARGES, 1)
+    noisy = np.where(within >= beyond, inside + charge, np.inf)
+    levels = {"model error" if spare else "white": (noisy, within)}
+    if path.spans(modes.rows - spare) and (below := grid < path.last_cutoff - EXACT_BELOW).any():
+        exact = np.full_like(inside, np.inf)
+        exact[: 2 * MARGIN + 1] = np.where(looks_exact, inside[below].min(axis=0), np.inf)
+        levels["none"] = exact, within
+    return levels
 
 
 def _at(curve: Array, place: Array) -> Array:

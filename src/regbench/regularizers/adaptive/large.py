@@ -64,7 +64,7 @@ class Iterated:
         path.products_per_step = self.path.products_per_step
         path.most_likely, path.noise = self.evidence.choice, self.evidence.variance
         path.mean = path.solutions(self.evidence.choice.positions)
-        path.variance = path.noise * self._sampled_variance()
+        path.variance = self.evidence.cautious[1] * self._sampled_variance()
         return path
 
     def _sampled_variance(self) -> Array:
@@ -73,7 +73,7 @@ class Iterated:
 
         operator, positions, rng = (
             self.run.operator,
-            self.evidence.choice.positions,
+            self.evidence.cautious[0],
             np.random.default_rng(1),
         )
         truth = np.exp(-positions[0] / 2) * rng.standard_normal(operator.shape[1])

@@ -71,7 +71,9 @@ def priors(design: Design) -> Iterator[Prior]:
         for s in FRACTIONS if design.rows > 2 else ():
             yield Prior(f"fractional s={s:g}", _fractional_factor, 1 + s)
     if _has_grid(design):
-        yield from (_matern(nu, length) for nu, lengths in MATERN.items() for length in lengths)
+        for smoothness, lengths in MATERN.items():
+            # Below the grid's spacing, it would be l2 again.
+            yield from (_matern(smoothness, x) for x in lengths if x * design.space.size >= 1)
         yield from _walks(design, COARSE_ORDERS, is_coarse=True)
     elif not design.is_direct:
         raise NotApplicable("an operator too large to factor needs a grid for its unknowns")

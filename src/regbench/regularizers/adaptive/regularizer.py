@@ -69,7 +69,7 @@ def _posteriors(problem: Problem, sigma: float | None) -> Iterator[Posterior]:
     inquiry = Inquiry(problem, sigma)
     for number, account in enumerate(inquiry.accounts):
         contenders = account.contenders
-        best, owned = winners(contenders)[0], inquiry.owners[account.columns] == number
+        best, owned = winners(contenders), inquiry.owners[account.columns] == number
         for local in np.flatnonzero(owned) if not problem.design.is_direct else ():
             if rival := _iterated(inquiry.white, account, contenders[best[local]], int(local)):
                 owned[local] = False

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from regbench.candidates.base import counts
-from regbench.errors import InputError
+from regbench.errors import InputError, NotApplicable
 from regbench.parameters.component import Component, Count, NonNegative, Whole
 from regbench.parameters.validation import suggest, validated
 from regbench.problem.arrays import Array
@@ -20,6 +20,7 @@ from regbench.regularizers.outside.solvers import (
     Iteration,
     OutsideSolver,
     SelfTuning,
+    yields,
 )
 
 MAX_VALUES = 10_000
@@ -54,7 +55,18 @@ class Estimator:
             options["alpha"] = options.pop("lam")
         fitted = self.kind(**self.settings | options).fit(operator, y)
         chosen = getattr(fitted, "alpha_", np.nan) if hasattr(fitted, "alphas") else np.nan
-        return SimpleNamespace(x=fitted.coef_, lam=chosen)
+        if hasattr(fitted, "coef_"):
+            return SimpleNamespace(x=fitted.coef_, lam=chosen)
+        # A pipeline or a search shows its coefficients only in its predictions.
+        size = operator.shape[1]
+        *solution, at_zero, at_ones = fitted.predict(
+            np.vstack([np.eye(size), np.zeros(size), np.ones(size)])
+        )
+        if at_zero or not np.isclose(
+            at_ones, sum(solution), rtol=0, atol=1e-8 * np.abs(solution).sum()
+        ):
+            raise NotApplicable("its predictions are not linear, or have an intercept")
+        return SimpleNamespace(x=np.array(solution), lam=chosen)
 
     @property
     def __signature__(self) -> inspect.Signature:
@@ -112,19 +124,21 @@ def outside_solver(target: Any, given: Mapping[str, Any], key: str) -> OutsideSo
     if isinstance(solver, Estimator) and options.get("fit_intercept") is False:
         del options["fit_intercept"]
     required = [name for name, p in arguments.items() if p.default is _EMPTY]
-    yields, count = inspect.isgeneratorfunction(solver), options.get("iterations")
+    is_generator, count = yields(solver), options.get("iterations")
     is_counted = "iterations" in arguments and (count is not None or "iterations" in required)
-    is_iteration = "lams" not in options and (yields or is_counted)
+    is_iteration = "lams" not in options and (is_generator or is_counted)
     keys = ["iterations", "max_iterations"] if is_iteration else ["lam", "lams"]
     values = {name: options.pop(name) for name in keys if name in options}
+    values = {name: value for name, value in values.items() if value is not None}
     if is_fixed := is_iteration and count is not None and np.ndim(count) == 0:
         values["iterations"] = [count]
     path = validated(_Path, values, key)
 
     parameter = "iterations" if is_iteration and "iterations" in arguments else ""
     if not is_iteration and values:
-        spare = [name for name in required if name not in options and name not in FROM_PROBLEM]
-        parameter = "lam" if "lam" in arguments or not spare else spare[0]
+        spare = [name for name in (*required, *arguments) if name not in (*options, *FROM_PROBLEM)]
+        is_named = "lam" in arguments or isinstance(solver, Estimator)
+        parameter = "lam" if is_named or not spare else spare[0]
     for name in [*options, *filter(None, [parameter])]:
         if name not in arguments and not takes_any:
             raise InputError(f"{key}.{name}: is no argument of it; {suggest(name, arguments)}")
@@ -137,7 +151,7 @@ def outside_solver(target: Any, given: Mapping[str, Any], key: str) -> OutsideSo
     common = {"solver": solver, "options": options, "supplied": supplied, "given": dict(given)}
     if is_iteration:
         # Each count is a run of its own, unless the iterates are yielded.
-        every = counts(path.max_iterations, *((30, 1.05) if yields else (10, 1.2)))
+        every = counts(path.max_iterations, *((30, 1.05) if is_generator else (10, 1.2)))
         steps = tuple({int(step) for step in path.iterations or every})
         lam = float(steps[0]) if is_fixed else None
         return Iteration(**common, parameter=parameter, values=steps, lam=lam)

@@ -33,6 +33,9 @@ class Counted(np.ndarray):
         result = getattr(ufunc, method)(*map(_plain, inputs), **options)
         if ufunc is np.matmul:
             self._count(inputs, result)
+        elif np.shape(result) == self.shape and "out" not in options:  # such as step * A.T
+            result = result.view(Counted)
+            result.tally = self.tally
         return result
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:

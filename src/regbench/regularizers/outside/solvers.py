@@ -64,6 +64,10 @@ class OutsideSolver(Regularizer):
         return failure
 
 
+def yields(solver: Any) -> bool:
+    return any(map(inspect.isgeneratorfunction, (inspect.unwrap(solver), type(solver).__call__)))
+
+
 def _solution(returned: Any, size: int) -> Array:
     """The array itself, the first of a tuple, or the `x` of one of SciPy's results."""
     found = returned[0] if isinstance(returned, tuple) else getattr(returned, "x", returned)
@@ -125,8 +129,7 @@ class AlongParameter(OutsideSolver):
     def candidates(self, problem: Problem) -> list[Candidates]:
         path = self._solve(problem, sorted(self.values))
         # Whether a greater value regularises more, like λ, or less, like a count, shows in the fit.
-        first, last = path.residuals(np.array([0.0, len(self.values) - 1]))
-        if np.sum(first > last) > np.sum(first < last):
+        if np.nansum(np.sign(np.diff(path.residuals(path.grid(1.0)), axis=0))) < 0:
             path.lams, path.cube = path.lams[::-1], path.cube[::-1]
             path.products = None if path.products is None else path.products[::-1]
         return [path]
@@ -165,7 +168,7 @@ class Iteration(AlongParameter):
     def _run(
         self, operator: Array, y: Array, values: list[float], options: dict[str, Any]
     ) -> Iterator[tuple[int, Any, int]]:
-        if not inspect.isgeneratorfunction(self.solver):
+        if not yields(self.solver):
             for index, value in enumerate(values):
                 counted = Counted.of(operator)
                 returned = self.solver(counted, y, **options, **{self.parameter: value})

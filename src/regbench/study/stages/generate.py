@@ -38,6 +38,8 @@ def generate(
                     seeds=seeds[own],
                 ),
             )
+            if done < len(seeds):
+                seed_global_generators(seeds[done] ^ 1)
     except SimulationError as error:
         yield replicates[done:], Failure(Status.FAILED, str(error))
         return
