@@ -83,7 +83,7 @@ def compute(study, results, last_stage="aggregate"):
         computing.describe(spec(shard), data, work / "descriptions" / whole["detail"] / file)
         for regularizer, rules in whole["methods"]:
             fits = work / "fits" / regularizer / rules / file
-            computing.estimate(data, spec(regularizer), candidates)
+            computing.estimate(data, spec(regularizer), candidates, work / "guides.pkl")
             computing.select(data, candidates, spec(regularizer), spec(rules), fits)
     made = [work / specs.assembly / name for name in ("results.nc", "sources.zip", "used.json")]
     computing.aggregate(spec(specs.assembly), *made)

@@ -50,6 +50,18 @@ def simulations_of(wildcards):
     )
 
 
+def guides_of(wildcards):
+    """What `pilot` steers by. Making it again, for its job's other output, changes nothing."""
+    guide = RUN.spec(wildcards.study, wildcards.selectors).get("guide")
+    paths = expand(
+        rules.estimate.output.guides,
+        study=wildcards.study,
+        regularizer=[guide] if guide else [],
+        shard=wildcards.shard,
+    )
+    return [ancient(path) for path in paths]
+
+
 def parts_of(wildcards):
     whole = RUN.spec(wildcards.study, wildcards.assembly)
     shards = dict(study=wildcards.study, shard=whole["shards"])

@@ -5,6 +5,7 @@ rule estimate:
         regularizer=ancient(WORK / "{study}/specs/{regularizer}.json"),
     output:
         candidates=temp(WORK / "{study}/candidates/{regularizer}/{shard}.pkl"),
+        guides=WORK / "{study}/guides/{regularizer}/{shard}.pkl",
     log:
         WORK / "{study}/logs/estimate-{shard}.{regularizer}.log",
     benchmark:
@@ -21,4 +22,4 @@ rule estimate:
         job=RUN.job,
     shell:
         "{params.job} estimate --data={input.data:q} --regularizer={input.regularizer:q}"
-        " --candidates={output.candidates:q} > {log:q} 2>&1"
+        " --candidates={output.candidates:q} --guides={output.guides:q} > {log:q} 2>&1"

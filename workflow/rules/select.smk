@@ -3,6 +3,7 @@ rule select:
     input:
         data=rules.generate.output.data,
         candidates=rules.estimate.output.candidates,
+        guides=guides_of,
         regularizer=ancient(WORK / "{study}/specs/{regularizer}.json"),
         selectors=ancient(WORK / "{study}/specs/{selectors}.json"),
     output:
@@ -21,7 +22,8 @@ rule select:
         shard_jobs=1,
     params:
         job=RUN.job,
+        guides=lambda _, input: [f"--guides={path}" for path in input.guides],
     shell:
         "{params.job} select --data={input.data:q} --candidates={input.candidates:q}"
         " --regularizer={input.regularizer:q} --selectors={input.selectors:q}"
-        " --fits={output.fits:q} > {log:q} 2>&1"
+        " {params.guides:q} --fits={output.fits:q} > {log:q} 2>&1"

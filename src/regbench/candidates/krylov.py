@@ -5,7 +5,6 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from regbench.candidates.base import Candidates, Capability, Reach, counts
 from regbench.candidates.filters import FilterPath
@@ -165,6 +164,8 @@ class KrylovRun:
     ) -> HybridPath:
         own = self._own
         steps = steps or (64 if own.stored else 12)
+        from tqdm import tqdm
+
         with tqdm(total=own.limit, desc="iterations", delay=3, disable=None, leave=False) as bar:
             while True:
                 hybrid = self.hybrid(steps)

@@ -22,6 +22,7 @@ class Stopwatch:
         elapsed = perf_counter() - self._started
         self.seconds += elapsed
         _running.reset(self._token)
+        del self._token  # which could not be pickled
         if outer := _running.get():
             outer.seconds -= elapsed
 

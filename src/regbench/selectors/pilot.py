@@ -1,12 +1,14 @@
 """The default rule: the candidate nearest to the default regularizer's estimate."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 
 from regbench.candidates.base import Candidates, Reach
 from regbench.candidates.search import Choice, minimise
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem
-from regbench.regularizers.adaptive.regularizer import Adaptive
+from regbench.problem.stopwatch import Stopwatch
 from regbench.regularizers.base import Regularizer
 from regbench.selectors.base import SOLUTIONS, Selector
 from regbench.status import Status
@@ -26,24 +28,45 @@ class Pilot(Selector):
     def choose(self, path: Candidates, problem: Problem, regularizer: Regularizer) -> Choice:
         if path.most_likely is not None:
             return path.most_likely
-        estimate, is_ok = _pilot(problem)
+        guide = guide_of(problem)
+        guide.watch.charge()
         root, grid = problem.space.even_root, path.grid(self.step, self.reach)
-        distances = path.distances(grid, root, root @ estimate[:, path.columns])
+        distances = path.distances(grid, root, root @ guide.estimate[:, path.columns])
         choice = minimise(grid, distances, path.discrete)
-        choice.status[~is_ok[path.columns] & (choice.status == Status.OK)] = Status.BOUNDARY
+        choice.status[~guide.is_ok[path.columns] & (choice.status == Status.OK)] = Status.BOUNDARY
         return choice
 
 
-def _pilot(problem: Problem) -> tuple[Array, Array]:
-    """The estimate and whether it is ok; remembered, since each column may have its own path."""
-    latest: list = problem.design.once("latest pilot", list)
-    if not latest or latest[0] is not problem.data:
+class Guide(NamedTuple):
+    """The estimates of `adaptive`, which of them are ok, and what they cost."""
+
+    estimate: Array
+    is_ok: Array
+    watch: Stopwatch
+
+    @classmethod
+    def of(cls, problem: Problem, paths: list[Candidates], watch: Stopwatch) -> Self:
         estimate = np.empty((problem.space.size, problem.columns))
         is_ok = np.empty(problem.columns, dtype=bool)
-        for path in Adaptive().candidates(problem):
+        for path in paths:
             choice = path.most_likely
             assert choice is not None
             estimate[:, path.columns] = path.solutions(choice.positions)
             is_ok[path.columns] = (choice.status == Status.OK) & ~path.cut_short(choice.positions)
-        latest[:] = problem.data, (estimate, is_ok)
+        return cls(estimate, is_ok, watch)
+
+    def lend_to(self, problem: Problem) -> None:
+        latest: list = problem.design.once("latest guide", list)
+        latest[:] = problem.data, self
+
+
+def guide_of(problem: Problem) -> Guide:
+    """Remembered, since each regularizer needs it, and each column may have its own path."""
+    latest: list = problem.design.once("latest guide", list)
+    if not latest or latest[0] is not problem.data:
+        from regbench.regularizers.adaptive.regularizer import Adaptive
+
+        with Stopwatch() as watch:
+            guide = Guide.of(problem, Adaptive().candidates(problem), watch)
+        guide.lend_to(problem)
     return latest[1]

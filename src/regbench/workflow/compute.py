@@ -51,21 +51,35 @@ def describe(shard: Path, data: Path, description: Path) -> None:
         job.save(part.lengths, part)
 
 
-def estimate(data: Path, regularizer: Path, candidates: Path) -> None:
+def estimate(data: Path, regularizer: Path, candidates: Path, guides: Path) -> None:
     from regbench.study.stages.estimate import estimate as estimated
 
     with job_of(candidates, regularizer) as job:
         method = job.build("regularizer", job.specs[0]["methods"][0])
-        job.save([estimated(batch, method) for batch in each_in(data)])
+        found = [estimated(batch, method) for batch in each_in(data)]
+        job.save(found)
+    with job_of(guides, regularizer, builds=False) as job:
+        job.save([each.guide for each in found])
 
 
-def select(data: Path, candidates: Path, regularizer: Path, selectors: Path, fits: Path) -> None:
+def select(
+    data: Path,
+    candidates: Path,
+    regularizer: Path,
+    selectors: Path,
+    fits: Path,
+    guides: Path | None = None,
+) -> None:
     from regbench.study.stages.select import select_all
 
     with job_of(fits, regularizer, selectors) as job:
         method, part = job.build("regularizer", job.specs[0]["methods"][0]), Part()
         rules = [job.build("selector", rule) for rule in job.specs[1]["methods"]]
+        lent = each_in(guides) if guides else iter(())
         for batch, estimated in zip(each_in(data), each_in(candidates), strict=True):
+            if (guide := next(lent, None)) and not isinstance(batch.problem, Failure):
+                batch.problem.freeze()
+                guide.lend_to(batch.problem)
             select_all(batch, estimated, method, rules, part)
         job.save(part.lengths, part)
 

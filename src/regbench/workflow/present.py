@@ -59,6 +59,7 @@ def publish(
     )
     needed = {spec.stem, figures.parent.name, *whole["shards"]}
     needed |= {name for names in whole["methods"] for name in names}
+    needed |= {_read(spec.with_stem(rules)).get("guide", "") for _, rules in whole["methods"]}
     for shard in whole["shards"]:
         needed |= set(_read(spec.with_stem(shard))["simulations"].values())
     _prune(work, needed)

@@ -20,6 +20,8 @@ from regbench.errors import FAILURES, InputError
 from regbench.io.atomic import checksum
 from regbench.io.data_file import files_of
 from regbench.registry import is_users
+from regbench.regularizers.adaptive.regularizer import Adaptive
+from regbench.selectors.pilot import Pilot
 from regbench.study.ledger import Ledger
 from regbench.study.model import Method
 from regbench.study.records import Failure
@@ -31,6 +33,9 @@ from regbench.workflow.footprint import Checker, Footprint, recorded, signature
 from regbench.workflow.identity import Scope, digest, source_digest
 
 MAX_JOBS, MAX_BLOCKS = 50_000, 200_000
+
+# One job a shard computes it for every regularizer's `pilot`, and for itself if the study has it.
+GUIDE = Method("adaptive", "adaptive", Adaptive())
 
 Spec = dict[str, Any]
 
@@ -157,11 +162,13 @@ class StudySpecs(Specs):
         ]
 
     def _methods(self, tag: str, methods: list[Method], editions: list[str]) -> str:
-        content = {
+        content: Spec = {
             "methods": [{"name": m.name, **m.component.parameters()} for m in methods],
             "files": self._files(*(method.component for method in methods)),
             "editions": editions,
         }
+        if any(isinstance(method.component, Pilot) for method in methods):
+            content["guide"] = self._methods("adaptive", [GUIDE], [])
         return self.add(tag, content, self._place)
 
     def _shards(self, cases: list[str]) -> dict[str, Shard]:
@@ -222,7 +229,10 @@ class StudySpecs(Specs):
     @property
     def job_count(self) -> int:
         simulations = sum(name.startswith("simulation-") for name in self.by_name)
-        return simulations + len(self.shards) * (2 + 2 * len(self._valid.study.regularizers)) + 4
+        methods = self.by_name[self.assembly]["methods"]
+        guides = {self.by_name[rules].get("guide") for _, rules in methods} - {None}
+        estimates = len(guides | {name for name, _ in methods})
+        return simulations + len(self.shards) * (2 + estimates + len(methods)) + 4
 
     @property
     def disk_bytes(self) -> float:
