@@ -68,11 +68,6 @@ class Space:
         """The diagonal of B plus its mean, so that no explored unknown is hidden by a small ρ."""
         return self.diagonal + self.diagonal.mean() * self.explored
 
-    @cached_property
-    def even_root(self) -> Matrix:
-        """The root of B with that diagonal."""
-        return self.with_diagonal(self.even_weights).root
-
     def with_diagonal(self, diagonal: Array) -> "Space":
         is_full = self.gram.ndim == 2
         return Space(self.gram + np.diag(diagonal - self.diagonal) if is_full else diagonal)

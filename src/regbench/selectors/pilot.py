@@ -30,7 +30,7 @@ class Pilot(Selector):
             return path.most_likely
         guide = guide_of(problem)
         guide.watch.charge()
-        root, grid = problem.space.even_root, path.grid(self.step, self.reach)
+        root, grid = problem.space.root, path.grid(self.step, self.reach)
         distances = path.distances(grid, root, root @ guide.estimate[:, path.columns])
         choice = minimise(grid, distances, path.discrete)
         choice.status[~guide.is_ok[path.columns] & (choice.status == Status.OK)] = Status.BOUNDARY

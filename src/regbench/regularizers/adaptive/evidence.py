@@ -15,7 +15,6 @@ TINY = float(np.finfo(float).tiny)
 ROUNDING = 100 * EPS
 # This far below the last mode, in log λ, a fit passes all but a thousandth of it.
 EXACT_BELOW = 7.0
-EXACT_CHARGES = 3
 
 # For each λ and right-hand side: the score, and the noise's variance.
 Curves = tuple[Array, Array]
@@ -125,10 +124,8 @@ def _apart(
     beyond = outside / max(spare, 1) + rows.floor
     inside, within = profiled(modes.rows - spare, np.maximum(modes.outside_residual - outside, 0))
     inside += spare / 2 * (np.log(beyond) + 1)
-    # Spare rows that agree to rounding speak for exact data, so noise must then gain more.
     looks_exact = beyond <= within[MARGIN] if spare else np.full(path.width, True)
-    charge = rows.charge * np.where(looks_exact & bool(spare), EXACT_CHARGES, 1)
-    noisy = np.where(within >= beyond, inside + charge, np.inf)
+    noisy = np.where(within >= beyond, inside + rows.charge, np.inf)
     levels = {"model error" if spare else "white": (noisy, within)}
     if path.spans(modes.rows - spare) and (below := grid < path.last_cutoff - EXACT_BELOW).any():
         exact = np.full_like(inside, np.inf)

@@ -17,14 +17,14 @@ from regbench.regularizers.adaptive.matern import matern_root
 from regbench.regularizers.penalties import derivative_factor
 
 # benchmarks/ablation.py measures what each of these families of priors is worth.
-FRACTIONS = (0.5, 1.0, 2.0)
+FRACTIONS = (0.5, 1.0, 2.0, 4.0)
 # Those priors let an unknown grow as its ρ shrinks, so ρ is held above this share of its mean.
 BARELY_SEEN = 0.01
 # By smoothness: the lengths, as shares of the grid. The smoother, the more the length matters.
 MATERN = {
     0.5: (0.3,),
     1.5: (0.1, 0.3, 1.0),
-    np.inf: (0.02, 0.035, 0.06, 0.1, 0.17, 0.3, 0.55, 1.0),
+    np.inf: (0.02, 0.035, 0.06, 0.1, 0.14, 0.2, 0.3, 0.45, 1.0),
 }
 # The derivatives that are penalised, over a free trend.
 COARSE_ORDERS, FINE_ORDERS = (2,), (1, 2)
