@@ -1,4 +1,4 @@
-"""idarr on a million unknowns, and its automatic stop on small problems."""
+"""The default on a million unknowns, and idarr's stop on small problems."""
 
 import resource
 import time
@@ -40,8 +40,8 @@ def main() -> None:
         elapsed = time.perf_counter() - started
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
         share, error = f"{operator.spent / elapsed:.0%}", fit.error / problem.truth.norm
-        rows.append([f"{unknowns:,}", elapsed, share, peak, int(fit.lam), fit.status, error])
-    headings = ("unknowns", "s", "in products", "peak MB", "iterate", "status", "relative error")
+        rows.append([f"{unknowns:,}", elapsed, share, peak, fit.prior, fit.status, error])
+    headings = ("unknowns", "s", "in products", "peak MB", "prior", "status", "relative error")
     table("The default on a Gaussian deconvolution at nsr 0.1", headings, rows)
 
     stops, gaps = [], []

@@ -1,0 +1,172 @@
+"""What the defaults give when the caller says nothing more, on inputs that mislead plain rules."""
+
+import numpy as np
+import pytest
+import scipy.sparse
+from scipy.signal import lfilter
+from scipy.sparse.linalg import LinearOperator
+
+import regbench
+from regbench.families.mean_field.family import MeanField
+from regbench.families.toeplitz import Toeplitz
+from regbench.problem import problem as problem_module
+from tests.helpers import SMALL, relative
+
+
+def hump(x, centre, width):
+    return 1 / np.cosh((x - centre) / width) ** 2
+
+
+def smear(n, width):
+    x = np.linspace(0, 1, n)
+    return hump(x[:, None], x, width), hump(x, 0.35, 0.1) + 0.7 * hump(x, 0.65, 0.07)
+
+
+def relaxation(rows=260):
+    x = np.linspace(-2.5, 0.8, 64)
+    operator = np.exp(-np.linspace(2e-3, 8, rows)[:, None] / 10**x)
+    return operator, hump(x, -1.2, 0.35) + hump(x, -0.1, 0.25)
+
+
+def noised(clean, level, draws, seed=5):
+    noise = np.random.default_rng(seed).standard_normal((len(clean), draws))
+    return clean[:, None] + level * np.sqrt(np.mean(clean**2)) * noise
+
+
+def errors(fit, truth):
+    misses = fit.solution.reshape(len(truth), -1) - truth[:, None]
+    return np.linalg.norm(misses, axis=0) / np.linalg.norm(truth)
+
+
+@pytest.mark.parametrize("name", ["l2", "l2rho", "dartr", "h2", "tsvd", "projection", "landweber"])
+@pytest.mark.parametrize("problem", [smear(24, 0.08), smear(45, 0.03), relaxation(40)])
+def test_a_named_regularizer_stays_near_its_oracle(name, problem):
+    operator, truth = problem
+    data = noised(operator @ truth, 0.02, 200)
+    best = regbench.solve(operator, data, name, "oracle", truth=truth, error_norm="plain")
+    ratios = errors(regbench.solve(operator, data, name), truth) / errors(best, truth)
+    assert np.mean(ratios > 10) <= 0.01
+    assert np.median(ratios) < 2.5
+
+
+@pytest.mark.parametrize(
+    "family", [MeanField(**SMALL["mean_field"]), Toeplitz(inputs=1, identifiable=True, nsr=1e-4)]
+)
+def test_dartr_stays_near_its_oracle_in_the_families(family):
+    for problem in family.generate(2):
+        found, best = (regbench.solve_problem(problem, "dartr", rule) for rule in (None, "oracle"))
+        assert (found.error < 10 * best.error).all()
+
+
+@pytest.mark.parametrize("name", ["tsvd", "l2", None])
+def test_exact_square_systems_are_solved(name):
+    rng, wrong = np.random.default_rng(11), 0
+    for _ in range(60):
+        operator, truth = rng.standard_normal((16, 16)), rng.standard_normal(16)
+        wrong += errors(regbench.solve(operator, operator @ truth, name), truth)[0] > 0.01
+    assert wrong <= 3
+
+
+def uneven_noise(model, clean):
+    """Draws, and their covariance."""
+    rows = np.arange(len(clean))
+    draws = np.random.default_rng(2).standard_normal((len(rows) + 200, 8))
+    if model == "correlated":
+        draws = lfilter([np.sqrt(1 - 0.95**2)], [1, -0.95], draws, axis=0)
+        return 0.01 * draws[200:], 1e-4 * 0.95 ** abs(rows[:, None] - rows)
+    sigma = {
+        "white": np.full(len(rows), 0.01),
+        "relative": 0.02 * clean,
+        "counting": 0.01 * np.sqrt(clean),
+        "local": np.where(rows > 190, 0.1, 0.003),
+    }[model]
+    return sigma[:, None] * draws[200:], np.diag(sigma**2)
+
+
+@pytest.mark.parametrize("model", ["white", "relative", "counting", "correlated", "local"])
+def test_undeclared_noise_is_named_and_costs_little(model):
+    operator, truth = relaxation()
+    noise, covariance = uneven_noise(model, operator @ truth)
+    data = (operator @ truth)[:, None] + noise
+    fit, told = regbench.solve(operator, data), regbench.solve(operator, data, sigma=covariance)
+    assert np.mean([name.startswith(model) for name in fit.noise_model]) >= 0.75
+    assert errors(fit, truth).mean() < 1.3 * errors(told, truth).mean()
+    assert np.mean(abs(fit.solution - truth[:, None]) <= 1.96 * fit.std) >= 0.9
+
+
+@pytest.mark.parametrize("model", ["relative", "correlated"])
+def test_a_given_sigma_whitens_the_rows(model):
+    operator, truth = relaxation(50)
+    noise, covariance = uneven_noise(model, operator @ truth)
+    data, root = operator @ truth + noise[:, 0], np.linalg.cholesky(covariance)
+    sigma = np.diag(root) if model == "relative" else covariance
+    rows, side = np.linalg.solve(root, operator), np.linalg.solve(root, data)
+    expected = np.linalg.solve(rows.T @ rows + 3 * np.eye(len(truth)), rows.T @ side)
+    fit = regbench.solve(operator, data, "l2", lam=3, sigma=sigma)
+    assert relative(fit.solution, expected) < 1e-8
+
+
+@pytest.mark.parametrize(
+    "sigma", [np.ones(3), np.r_[0.0, np.ones(23)], -np.eye(24), np.triu(np.ones((24, 24))), -1.0]
+)
+def test_a_bad_sigma_is_refused(sigma):
+    operator, truth = smear(24, 0.08)
+    with pytest.raises(regbench.InputError, match="sigma: "):
+        regbench.solve(operator, operator @ truth, sigma=sigma)
+
+
+def test_a_given_level_stops_noise_passing_for_a_rough_truth():
+    operator, x = np.tril(np.ones((80, 80))), np.arange(80.0)
+    truth = sum(hump(x, centre, 0.8) for centre in (15, 40, 47, 66))
+    data = (operator @ truth)[:, None] + 0.4 * np.random.default_rng(3).standard_normal((80, 20))
+    fit = regbench.solve(operator, data, sigma=0.4)
+    best = regbench.solve(operator, data, "l2", "oracle", truth=truth, error_norm="plain")
+    assert set(fit.noise_model) == {"given"}
+    assert (errors(fit, truth) < 1.4 * errors(best, truth)).all()
+
+
+@pytest.mark.parametrize("change", ["zero", "repeated"])
+def test_empty_or_repeated_rows_are_no_sign_of_exact_data(change):
+    operator, truth = smear(70, 0.015)
+    data = noised(operator @ truth, 0.02, 4)
+    rows, sides = (
+        np.vstack([part, part[:9] * (change == "repeated")]) for part in (operator, data)
+    )
+    found = errors(regbench.solve(rows, sides), truth)
+    assert (found < 1.2 * errors(regbench.solve(operator, data), truth)).all()
+
+
+def test_unknowns_that_the_data_barely_see_do_not_carry_the_total():
+    times, x = 0.25 * np.arange(1, 2001), np.linspace(-1.8, 3.5, 60)
+    operator, truth = np.exp(-times[:, None] / 10**x), hump(x, 1.5, 0.5)
+    ringing = 1 + 0.03 * (-1) ** np.arange(2000) * np.exp(-times / 3)
+    totals = regbench.solve(operator, noised(operator @ truth * ringing, 0.01, 6)).solution.sum(0)
+    assert abs(np.median(totals) / truth.sum() - 1) < 0.25
+
+
+def test_an_operator_that_takes_only_vectors():
+    kernel, truth = hump(np.arange(-6, 7), 0, 2), smear(50, 1)[1]
+
+    def convolve(vector):
+        return np.convolve(vector, kernel, "same")
+
+    data = noised(convolve(truth), 0.01, 2)
+    fit = regbench.solve(LinearOperator((50, 50), convolve, convolve, dtype=float), data)
+    matrix = np.array([convolve(column) for column in np.eye(50)]).T
+    assert relative(fit.solution, regbench.solve(matrix, data).solution) < 1e-8
+
+
+@pytest.mark.parametrize("kind", ["smooth", "rough", "well conditioned", "exact"])
+def test_nothing_jumps_at_the_size_limit(kind, monkeypatch):
+    operator, truth = smear(420, 0.02)
+    if kind == "rough":
+        truth = np.sign(truth - 0.4)
+    elif kind != "smooth":
+        operator = scipy.sparse.diags_array([1, 3, -1.2], offsets=[-2, 0, 1], shape=(420, 420))
+        truth = np.random.default_rng(4).standard_normal(420)
+    data = noised(operator @ truth, 0.01 * (kind != "exact"), 1)
+    factored = errors(regbench.solve(operator, data), truth)
+    monkeypatch.setattr(problem_module, "MAX_FACTOR_UNKNOWNS", 400)
+    fit = regbench.solve(operator, data)
+    assert not fit.problem.design.is_direct
+    assert errors(fit, truth) < max(1.5 * factored, 1e-6)
