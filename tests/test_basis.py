@@ -38,7 +38,7 @@ def test_the_error_counts_what_the_basis_cannot_hold(degree):
 
 def test_blockwise_reduction_keeps_every_residual():
     rng = np.random.default_rng(0)
-    rows, reducer, trial = rng.standard_normal((5000, 7)), RowReducer(6, 2), rng.random(6)
+    rows, reducer, trial = rng.standard_normal((5000, 7)), RowReducer(2), rng.random(6)
     for group, block in enumerate([rows[:3], rows[3:2600], rows[2600:]]):
         reducer.add(block, group % 2)
     design, data = reducer.finish(Space(np.ones(6)), 2.0)

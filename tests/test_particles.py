@@ -83,7 +83,7 @@ def test_a_kernel_is_learned_from_bare_trajectories():
 
 
 def test_cells_that_no_pair_reaches_are_flagged_and_finite():
-    [problem] = Particles(radius=10.0, basis="cells", trajectories=20).generate()
+    [problem] = Particles(radius=10.0, basis="cells", intervals=20, trajectories=20).generate()
     fit = regbench.solve_problem(problem, "dartr", "cv")
     assert set(range(7, 20)) <= set(fit.unexplored)
     assert np.isfinite(fit.error).all()

@@ -32,9 +32,8 @@ def test_the_bands_and_the_noise_are_calibrated_when_the_prior_is_right():
     rng = np.random.default_rng(0)
     operator, truths = rng.standard_normal((120, 30)), rng.standard_normal((30, 300))
     fit = regbench.solve(operator, operator @ truths + 2 * rng.standard_normal((120, 300)))
-    assert np.mean(np.abs(fit.solution - truths) <= 1.96 * fit.std) == pytest.approx(
-        0.95, abs=0.015
-    )
+    # The other priors of the mixture widen the bands a little.
+    assert 0.94 < np.mean(np.abs(fit.solution - truths) <= 1.96 * fit.std) < 0.97
     assert fit.sigma.mean() == pytest.approx(2, rel=0.02)
     assert np.char.startswith(fit.prior, "matern").mean() < 0.1
 

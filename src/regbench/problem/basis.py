@@ -96,7 +96,9 @@ class Basis:
 
     @cached_property
     def _drawing(self) -> tuple[Array, Array]:
-        points = midpoints(self.radius, max(DRAWN_POINTS, self.intervals))
+        # The plain error is summed over these, so they must resolve each piece.
+        count = max(DRAWN_POINTS, self.intervals * (8 if self.degree else 1))
+        points = midpoints(self.radius, count)
         return points, self.values(points).toarray()
 
     def space(self, gram: Array) -> Space:

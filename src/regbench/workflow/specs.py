@@ -21,6 +21,7 @@ from regbench.io.atomic import checksum
 from regbench.io.data_file import files_of
 from regbench.registry import is_users
 from regbench.regularizers.adaptive.regularizer import Adaptive
+from regbench.regularizers.baseline import DEFAULT_REGULARIZER
 from regbench.selectors.pilot import Pilot
 from regbench.study.ledger import Ledger
 from regbench.study.model import Method
@@ -35,7 +36,7 @@ from regbench.workflow.identity import Scope, digest, source_digest
 MAX_JOBS, MAX_BLOCKS = 50_000, 200_000
 
 # One job a shard computes it for every regularizer's `pilot`, and for itself if the study has it.
-GUIDE = Method("adaptive", "adaptive", Adaptive())
+GUIDE = Method(DEFAULT_REGULARIZER, DEFAULT_REGULARIZER, Adaptive())
 
 Spec = dict[str, Any]
 
@@ -168,7 +169,7 @@ class StudySpecs(Specs):
             "editions": editions,
         }
         if any(isinstance(method.component, Pilot) for method in methods):
-            content["guide"] = self._methods("adaptive", [GUIDE], [])
+            content["guide"] = self._methods(GUIDE.name, [GUIDE], [])
         return self.add(tag, content, self._place)
 
     def _shards(self, cases: list[str]) -> dict[str, Shard]:

@@ -45,7 +45,7 @@ def pairs_problem(kind: Kind, inputs: Array, outputs: Array, dx: float, basis: B
     is_noisy = np.linalg.norm(data - left @ (left.T @ data)) > 10 * error * np.linalg.norm(
         (left.T @ data)[:, 0] / values[kept]
     )
-    residual_is_noise = bool(is_noisy and not 0.1 < share < 3)
+    residual_is_noise = design.residual_is_noise and bool(is_noisy and not 0.1 < share < 3)
     return Problem(replace(design, operator=operator, residual_is_noise=residual_is_noise), data)
 
 

@@ -11,6 +11,8 @@ from regbench.problem.basis import Basis, Measure, midpoints
 from regbench.problem.problem import Design
 
 Kind = Literal["integral", "nonlocal", "nonlinear", "aggregation", "convolution"]
+# What a coarser basis cannot hold leaves a smooth residual, which would pass for correlated noise.
+FINE_BASIS = 200
 
 
 @dataclass(frozen=True)
@@ -67,4 +69,6 @@ def assemble(kind: Kind, lattice: Lattice, centres: Array, basis: Basis) -> tupl
     rows *= lattice.dx * lattice.row_weight
     units = np.repeat(np.arange(functions), len(centres))
     space = basis.space(basis.gram(measure))
-    return Design(rows.reshape(-1, basis.size), space, units=units), measure
+    is_fine = basis.size >= min(cells, FINE_BASIS)
+    operator = rows.reshape(-1, basis.size)
+    return Design(operator, space, units=units, residual_is_noise=is_fine), measure

@@ -14,7 +14,7 @@ from regbench.problem.arrays import Array, column_squares
 from regbench.problem.problem import Design, Problem
 from regbench.regularizers.adaptive.comparison import Contender, contend, mixture, winners
 from regbench.regularizers.adaptive.evidence import Rows
-from regbench.regularizers.adaptive.noise import CORRELATIONS, Noise, uneven
+from regbench.regularizers.adaptive.noise import Noise, plausible_correlations, uneven
 from regbench.regularizers.adaptive.priors import coarse, fine_priors, priors, scouts
 
 # Fewer rows than this say nothing of the noise's shape.
@@ -116,11 +116,8 @@ class Inquiry:
 
     def __init__(self, problem: Problem, sigma: float | None) -> None:
         self.white = white = Account(problem, Noise(), np.arange(problem.columns), sigma)
-        self.accounts, self.owners, design = (
-            [white],
-            np.zeros(problem.columns, dtype=int),
-            problem.design,
-        )
+        self.accounts, design = [white], problem.design
+        self.owners = np.zeros(problem.columns, dtype=int)
         self._scouted: list[Account] = []
         self._least = white.score(white.contenders)
         if (
@@ -130,8 +127,10 @@ class Inquiry:
             and design.rows >= LEAST_ROWS
             and scouts(design)
         ):
-            self._try_correlated()
-            self._try_uneven()
+            fitted, freedom = white.residuals(white.contenders)
+            if correlations := plausible_correlations(problem.data - fitted, freedom):
+                self._try_correlated(correlations)
+            self._try_uneven(fitted, freedom)
 
     def _try(self, rival: Account) -> None:
         score = rival.score(rival.contenders)
@@ -140,10 +139,10 @@ class Inquiry:
             self._least[won], self.owners[won] = score[better], len(self.accounts)
             self.accounts.append(rival)
 
-    def _try_correlated(self) -> None:
+    def _try_correlated(self, correlations: list[float]) -> None:
         white = self.white
         self._scouted = [
-            Account(white.original, Noise.correlated(c), white.columns) for c in CORRELATIONS
+            Account(white.original, Noise.correlated(c), white.columns) for c in correlations
         ]
         scores = np.array([account.score(account.scouts) for account in self._scouted])
         is_promising = scores.min(axis=0) < white.score(white.scouts) + white.rows.charge / 2
@@ -151,9 +150,8 @@ class Inquiry:
             columns = np.flatnonzero(is_promising & (scores.argmin(axis=0) == index))
             self._try(Account(white.original, self._scouted[index].noise, columns))
 
-    def _try_uneven(self) -> None:
+    def _try_uneven(self, fitted: Array, freedom: Array) -> None:
         white, problem = self.white, self.white.original
-        fitted, freedom = white.residuals(white.contenders)
         # What is left of an exact fit is rounding.
         misfits, scouted = problem.data - fitted, white.score(white.scouts)
         is_rounding = column_squares(misfits) <= 1e4 * white.rows.floor * white.rows.count

@@ -10,6 +10,8 @@ from regbench.problem.arrays import Array, Matrix
 from regbench.problem.rows import mixed_rows
 
 CORRELATIONS = (0.4, 0.7, 0.88, 0.96, 0.99)
+# With this many rows, the likelihood tells those correlations apart beyond doubt.
+LONG_RESIDUAL = 2000
 # The variance follows this power of the signal.
 POWERS = {"counting": 1, "relative": 2}
 # Where the signal is weakest, the noise's deviation stays above one of these shares of the largest.
@@ -48,6 +50,16 @@ class Noise:
         if self.variances is not None:
             return float(np.log(self.variances).sum())
         return (rows - 1) * float(np.log(1 - self.correlation**2))
+
+
+def plausible_correlations(misfits: Array, freedom: Array) -> list[float]:
+    """All; but a long residual that the fit has hardly touched shows which, and saves the rest."""
+    if len(misfits) < LONG_RESIDUAL or freedom.mean(axis=0).min() < 0.98:
+        return list(CORRELATIONS)
+    seen = (misfits[1:] * misfits[:-1]).sum(axis=0) / (misfits**2).sum(axis=0)
+    gaps = np.abs(np.arctanh([0, *CORRELATIONS])[:, None] - np.arctanh(seen))
+    is_near = (gaps < gaps.min(axis=0) + 0.2).any(axis=1)
+    return [c for c, near in zip(CORRELATIONS, is_near[1:], strict=True) if near]
 
 
 def uneven(

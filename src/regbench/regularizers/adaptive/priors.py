@@ -30,7 +30,8 @@ MATERN = {
 COARSE_ORDERS, FINE_ORDERS = (2,), (1, 2)
 # On a longer grid, smooth priors are splines with this many functions, and cost no n³.
 COARSE_SIZE = 256
-MAX_COARSE_ENTRIES = 40_000_000
+# Past this many rows or unknowns they grow fewer, so that memory grows like the root of the size.
+COARSE_REACH = 60_000
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ def coarse(design: Design) -> tuple[Design, Any]:
 
     def compute() -> tuple[Design, Any]:
         space, (rows, unknowns) = design.space, design.operator.shape
-        size = min(COARSE_SIZE, max(MAX_COARSE_ENTRIES // max(rows, unknowns), 16))
+        size = max(int(COARSE_SIZE * min(COARSE_REACH / max(rows, unknowns), 1) ** 0.5), 16)
         assert space.grid is not None
         basis = Basis(1.0, size - 3, 3)
         splines = basis.values((space.grid - space.grid.min()) / np.ptp(space.grid))
