@@ -40,7 +40,8 @@ def informative_rows(problem: Problem) -> Problem:
 
     def smaller() -> Design:
         maps = partial(np.take, indices=kept, axis=0), partial(_scatter, kept, design.rows)
-        return Design(mixed_rows(design.operator, *maps), design.space)
+        operator = mixed_rows(design.operator, *maps)
+        return Design(operator, design.space, residual_is_noise=design.residual_is_noise)
 
     return problem.changed(
         design=design.once(("rows", len(kept)), smaller), data=problem.data[kept]
