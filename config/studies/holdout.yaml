@@ -1,4 +1,4 @@
-title: Problems kept out of tuning
+title: Rough truths and awkward operators
 description: >-
   Rough, jumping and spiky truths; well-conditioned, rank-deficient and wide operators; unknowns
   on no grid; and noise that is not white.

@@ -1,4 +1,4 @@
-title: Problems kept out of tuning
+title: Rough truths and awkward operators
 description: The default study `holdout`, at the size for a paper.
 problem: {family: holdout}
 sweep:
