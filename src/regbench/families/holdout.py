@@ -1,4 +1,4 @@
-"""Problems unlike the classic ones, on which no default of regbench was tuned."""
+"""Problems unlike the classic ones: rough truths and awkward operators."""
 
 from typing import Annotated, Literal
 

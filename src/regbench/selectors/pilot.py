@@ -6,7 +6,7 @@ import numpy as np
 
 from regbench.candidates.base import Candidates, Reach
 from regbench.candidates.search import Choice, minimise
-from regbench.problem.arrays import Array
+from regbench.problem.arrays import EPS, Array, column_squares
 from regbench.problem.problem import Problem
 from regbench.problem.stopwatch import Stopwatch
 from regbench.regularizers.base import Regularizer
@@ -31,7 +31,9 @@ class Pilot(Selector):
         guide = guide_of(problem)
         guide.watch.charge()
         root, grid = problem.space.root, path.grid(self.step, self.reach)
-        distances = path.distances(grid, root, root @ guide.estimate[:, path.columns])
+        target = root @ guide.estimate[:, path.columns]
+        # Many candidates match an exact fit, and rounding must not choose among them.
+        distances = np.maximum(path.distances(grid, root, target), EPS * column_squares(target))
         choice = minimise(grid, distances, path.discrete)
         choice.status[~guide.is_ok[path.columns] & (choice.status == Status.OK)] = Status.BOUNDARY
         return choice
