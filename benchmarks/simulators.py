@@ -66,7 +66,7 @@ def main() -> None:
         "NumPy, ms",
         "regbench, ms",
         "ratio",
-        "with the QR, ms",
+        "with the reduction, ms",
         "peak MB",
         "at 10 M",
     )

@@ -315,3 +315,17 @@ def test_the_environment_file_pins_what_the_tests_ran_with():
     required = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     names = {name for name, _ in (line.split(">=") for line in required) if "snakemake" not in name}
     assert {pin.split("==")[0].lower() for pin in pins} == set(map(str.lower, names)) - launching
+
+
+def test_regularizers_share_the_pilot_and_a_later_one_reruns_no_other(tmp_path):
+    def run(*regularizers):
+        write_study(tmp_path / "s.yaml", regularizers=regularizers, selectors=["pilot"])
+        return planned_jobs(snakemake(tmp_path, "results/s/results.nc", "-C", "studies=s.yaml"))
+
+    first, second = run("l2", "dartr"), run("l2", "dartr", "adaptive")
+    assert [(jobs["estimate"], jobs["select"]) for jobs in (first, second)] == [(3, 2), (1, 1)]
+    found = regbench.open_results(tmp_path / "results")["error"].squeeze("selector")
+    draw = regbench.load_draw(tmp_path / "s.yaml", {"nsr": 0.01}, replicate=4)
+    for name in ("l2", "dartr", "adaptive"):
+        stored = found.sel(regularizer=name, nsr=0.01, replicate=4).item()
+        assert draw.error(draw.solve(name, "pilot").solution) == pytest.approx(stored, rel=1e-6)
