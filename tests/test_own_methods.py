@@ -184,6 +184,7 @@ def test_a_method_that_tunes_itself_sees_as_many_rows_as_were_observed():
     assert seen == [pytest.approx(problem.sigma, rel=0.05)]
 
 
+@pytest.mark.filterwarnings("error:constrained_layout not applied")
 def test_the_examples_run(tmp_path):
     examples = ROOT / "examples/own_methods"
     for name in ("showalter.py", "descent.py"):

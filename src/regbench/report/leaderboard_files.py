@@ -63,7 +63,9 @@ def _heat_map(table: pd.DataFrame, problems: pd.DataFrame) -> Drawings:
     grid = grid[:MAX_PROBLEMS]
     if grid.empty:
         return
-    figure = Figure((4 + 0.42 * grid.shape[1], 1.8 + 0.19 * len(grid)), layout="constrained")
+    slanted_labels = 0.045 * max(map(len, grid.columns))
+    size = 4 + 0.42 * grid.shape[1], 0.9 + slanted_labels + 0.19 * len(grid)
+    figure = Figure(size, layout="constrained")
     panel = figure.subplots()
     texts = grid.map(lambda ratio: ">99" if ratio >= 99.5 else f"{ratio:.{int(ratio < 9.95)}f}")
     sns.heatmap(
