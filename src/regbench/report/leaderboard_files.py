@@ -63,8 +63,8 @@ def _heat_map(table: pd.DataFrame, problems: pd.DataFrame) -> Drawings:
     grid = grid[:MAX_PROBLEMS]
     if grid.empty:
         return
-    slanted_labels = 0.045 * max(map(len, grid.columns))
-    size = 4 + 0.42 * grid.shape[1], 0.9 + slanted_labels + 0.19 * len(grid)
+    upright_labels = 0.06 * max(map(len, grid.columns))
+    size = 4 + 0.42 * grid.shape[1], 0.6 + upright_labels + 0.19 * len(grid)
     figure = Figure(size, layout="constrained")
     panel = figure.subplots()
     texts = grid.map(lambda ratio: ">99" if ratio >= 99.5 else f"{ratio:.{int(ratio < 9.95)}f}")
@@ -75,8 +75,7 @@ def _heat_map(table: pd.DataFrame, problems: pd.DataFrame) -> Drawings:
     )  # fmt: skip
     panel.set(xlabel="", ylabel="")
     panel.tick_params(labelsize=7.5)
-    for label in panel.get_xticklabels():
-        label.set(rotation=45, ha="right", rotation_mode="anchor")
+    panel.tick_params("x", labelrotation=90)
     for text in panel.texts:
         text.set_in_layout(False)
     yield (

@@ -107,7 +107,8 @@ def legend(figure: Figure, colours: dict[str, str], **styles: dict[str, Any]) ->
 
 def save(figure: Figure, stem: Path) -> None:
     """As PNG and PDF, laid out once and undated."""
+    figure.set_dpi(150)  # text is measured at this resolution, and its length depends on it
     figure.get_layout_engine().execute(figure)  # type: ignore[union-attr]
     figure.set_layout_engine(None)
-    figure.savefig(f"{stem}.png", dpi=150, pil_kwargs={"compress_level": 3})
+    figure.savefig(f"{stem}.png", dpi=figure.dpi, pil_kwargs={"compress_level": 3})
     figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
