@@ -113,10 +113,7 @@ def _compressed(problem: Problem, compression: Compression, data: Array) -> tupl
     """Qᵀy, remembered for the latest data, which many priors may ask for in turn."""
     if data is not problem.data:
         return compression.apply(data)
-    latest: list = problem.design.once("latest data", list)
-    if not latest or latest[0] is not data:
-        latest[:] = data, compression.apply(data)
-    return latest[1]
+    return problem.once("compressed", lambda: compression.apply(data))
 
 
 def factorise(

@@ -150,6 +150,13 @@ class Problem:
         vars(other).update(fields)
         return other
 
+    def once(self, key: str, compute: Callable[[], T]) -> T:
+        """Compute something of these data; the design keeps it until it is asked about others."""
+        latest: list = self.design.once(("latest", key), list)
+        if not latest or latest[0] is not self.data:
+            latest[:] = self.data, compute()
+        return latest[1]
+
     def freeze(self) -> None:
         """Let no method alter what later fits rely on."""
         carries_data = self.design.only_data is self.data

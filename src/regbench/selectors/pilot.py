@@ -58,17 +58,16 @@ class Guide(NamedTuple):
         return cls(estimate, is_ok, watch)
 
     def lend_to(self, problem: Problem) -> None:
-        latest: list = problem.design.once("latest guide", list)
-        latest[:] = problem.data, self
+        problem.once("guide", lambda: self)
 
 
 def guide_of(problem: Problem) -> Guide:
     """Remembered, since each regularizer needs it, and each column may have its own path."""
-    latest: list = problem.design.once("latest guide", list)
-    if not latest or latest[0] is not problem.data:
+
+    def compute() -> Guide:
         from regbench.regularizers.adaptive.regularizer import Adaptive
 
         with Stopwatch() as watch:
-            guide = Guide.of(problem, Adaptive().candidates(problem), watch)
-        guide.lend_to(problem)
-    return latest[1]
+            return Guide.of(problem, Adaptive().candidates(problem), watch)
+
+    return problem.once("guide", compute)

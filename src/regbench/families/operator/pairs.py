@@ -27,12 +27,11 @@ def pairs_problem(kind: Kind, inputs: Array, outputs: Array, dx: float, basis: B
     lattice = half_step_lattice(inputs, dx)
     design, _ = assemble(kind, lattice, centres, basis)
     data, sampled = outputs.reshape(-1, 1) * lattice.row_weight, design.operator
-    solution = np.linalg.lstsq(sampled, data)[0]
     operator, share = sampled, 0.0
     if (levels := _noise_levels(inputs)).max() > 1e3 * EPS * np.abs(inputs).max():
         shaken = inputs + levels * np.random.default_rng(0).standard_normal(inputs.shape)
         other, _ = assemble(kind, half_step_lattice(shaken, dx, inputs), centres, basis)
-        noise = other.operator - sampled
+        noise, solution = other.operator - sampled, np.linalg.lstsq(sampled, data)[0]
         # Roughness that is part of the inputs shows in f, and so leaves no residual.
         share = float(np.linalg.norm(sampled @ solution - data) / np.linalg.norm(noise @ solution))
         if share > 0.1:
