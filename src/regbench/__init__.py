@@ -20,6 +20,7 @@ _MODULES = {
     "InputError": "errors",
     "NotApplicable": "errors",
     "ToeplitzOperator": "problem.toeplitz",
+    "ConvolutionOperator": "problem.convolution",
     "Problem": "problem.problem",
     "SolvedPath": "candidates.solved",
     "TikhonovPath": "candidates.tikhonov",

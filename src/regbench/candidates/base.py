@@ -52,11 +52,11 @@ class Candidates(ABC):
     columns: Array | slice = slice(None)
     # What the regularizer chose by itself, such as its `prior`.
     labels: Mapping[str, str] = MappingProxyType({})
-    # Whether its residuals are those of rows that it weighted or left out.
+    # Whether its residuals are other than the plain misfit, as when it weighted or left out rows.
     weighs_rows = False
     # Why some candidates are NaN.
     failure = ""
-    # Tikhonov on the same subspace, on which rules that need filter factors choose for this path.
+    # The filter on which rules that need filter factors choose for this path.
     hybrid: "Candidates | None" = None
     # The choice of greatest evidence, where finding the path has already made it.
     most_likely: Choice | None = None
@@ -104,6 +104,10 @@ class Candidates(ABC):
         """Squared errors, less the truth's distance from the space, which no candidate changes."""
         return self.distances(grid, truth.root, (truth.root @ truth.coefficients)[:, None])
 
+    def risks(self, grid: Array, truth: Truth) -> tuple[Array, Array]:
+        """The squared bias, and the variance under white noise of variance 1."""
+        raise NotApplicable("it needs white noise, and an estimate that is linear in the data")
+
     def movements(self, grid: Array) -> Array:
         """How fast the estimate moves with its parameter, squared."""
         steps = [column_squares(less - more) for less, more in pairwise(self.along(grid))]
@@ -143,7 +147,7 @@ class Candidates(ABC):
 
     def matching(self, choice: Choice) -> Choice:
         """The choice on this path that stands for one made on its hybrid."""
-        raise NotImplementedError
+        return choice
 
     def clear_of_null_part(self, positions: Array) -> Array:
         """These positions, moved until an error outside the range does not swamp the estimate."""

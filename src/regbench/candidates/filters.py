@@ -1,13 +1,13 @@
 """Paths that filter one factorisation: every criterion over them is a matrix product."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regbench.candidates.base import Candidates, Capability
 from regbench.linalg.modes import Modes
-from regbench.problem.arrays import Array, Diagonal, Matrix, column_squares, same
+from regbench.problem.arrays import Array, Diagonal, Matrix, column_squares, same, uniform_scale
 from regbench.problem.space import Truth
 
 
@@ -38,7 +38,8 @@ class FilterPath(Candidates):
 
     def trace_filters(self, grid: Array) -> tuple[Array, Array, Array]:
         """f, g and multiplicities w such that Σ w·h(f, g) is the trace of h."""
-        return *self.filters(grid), np.ones(len(self.modes.singular_values))
+        weights = self.modes.multiplicities
+        return *self.filters(grid), np.ones(len(self.modes.beta)) if weights is None else weights
 
     def residual_freedom(self, grid: Array) -> Array:
         _, damped, weights = self.trace_filters(grid)
@@ -66,9 +67,7 @@ class FilterPath(Candidates):
 
     def unresolved(self, positions: Array) -> Array:
         shaped = self.modes.singular_values < self.modes.resolved
-        if not shaped.any():
-            return super().unresolved(positions)
-        return self.filters(positions)[0][:, shaped.argmax()] > 0.01
+        return self.filters(positions)[0][:, shaped].max(axis=1, initial=0) > 0.01
 
     def null_weights(self, grid: Array) -> Array | None:
         """How much of the modes' null part each candidate holds."""
@@ -123,15 +122,19 @@ class FilterPath(Candidates):
 
     def noise_gains(self, grid: Array) -> Array:
         """The expected squared size, in that norm, of a candidate for white noise of variance 1."""
-        return self.filters(grid)[0] ** 2 @ self.modes.singular_values**-2.0
+        passed, _, weights = self.trace_filters(grid)
+        return passed**2 @ (weights / self.modes.singular_values**2)
 
-    def variances(self, grid: Array, root: Matrix) -> Array:
-        """E‖root·(c − E c)‖² under white noise of unit variance."""
-        modes = self.modes
+    def risks(self, grid: Array, truth: Truth) -> tuple[Array, Array]:
+        modes, root = self.modes, truth.root
+        if modes.noiseless is None:
+            return super().risks(grid, truth)
         if isinstance(modes.vectors, Diagonal):
             norms = (root @ modes.vectors.entries) ** 2
+        elif scale := uniform_scale(root):
+            norms = scale**2 * column_squares(modes.vectors)
         else:
             norms = column_squares(root @ modes.vectors)
         fixed = 0.0 if modes.offset_noise is None else np.sum((root @ modes.offset_noise) ** 2)
-        passed, _ = self.filters(grid)
-        return (passed / modes.singular_values) ** 2 @ norms + fixed
+        variances = (self.filters(grid)[0] / modes.singular_values) ** 2 @ norms + fixed
+        return replace(self, modes=modes.noiseless).errors(grid, truth)[:, 0], variances

@@ -170,7 +170,8 @@ class SmoothPath(FilterPath):
 
     def spans(self, rank: int) -> bool:
         """Whether, as λ tends to 0, it fits any data in a range of this rank."""
-        return len(self.modes.singular_values) >= rank
+        counts = self.modes.multiplicities
+        return (len(self.modes.beta) if counts is None else int(counts.sum())) >= rank
 
     def null_weights(self, grid: Array) -> Array | None:
         if self.confined or self.modes.null_part is None:

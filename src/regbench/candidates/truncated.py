@@ -21,7 +21,8 @@ class TruncatedPath(FilterPath):
     @property
     def entries(self) -> Array:
         """The position at which each mode enters."""
-        return np.arange(1.0, len(self.modes.singular_values) + 1)
+        counts = self.modes.multiplicities
+        return np.arange(1.0, len(self.modes.beta) + 1) if counts is None else np.cumsum(counts)
 
     def filters(self, positions: Array) -> tuple[Array, Array]:
         passed = (self.entries <= positions[:, None]).astype(float)
@@ -33,4 +34,6 @@ class TruncatedPath(FilterPath):
 
     def movements(self, grid: Array) -> Array:
         last = np.searchsorted(self.entries, grid, side="right") - 1
-        return self.unregularised[last] ** 2 * column_squares(self.modes.vectors)[last, None]
+        counts = self.modes.multiplicities
+        sizes = column_squares(self.modes.vectors) if counts is None else 1 / counts
+        return self.unregularised[last] ** 2 * sizes[last, None]

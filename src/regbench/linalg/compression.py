@@ -86,8 +86,8 @@ def _compress(design: Design) -> Compression:
             f"a {rows} × {unknowns} operator is too large to factor; use an iteration"
         )
     matrix = dense(design.operator)
-    if not design.space.explored.all():
-        matrix = matrix * design.space.explored
+    if not design.space.estimated.all():
+        matrix = matrix * design.space.estimated
     if sketched := _sketch(matrix):
         return sketched
     return _reflect(matrix, design.only_data) if rows > unknowns else Compression(matrix)

@@ -6,18 +6,29 @@ from functools import cached_property
 import numpy as np
 
 from regbench.linalg.compression import Compression, compression_of
-from regbench.problem.arrays import EPS, Array, Diagonal, Matrix, column_squares
+from regbench.linalg.waves import Waves, wave_coefficients
+from regbench.problem.arrays import (
+    EPS,
+    Array,
+    Diagonal,
+    Matrix,
+    column_squares,
+    dense,
+    uniform_scale,
+)
 from regbench.problem.problem import Design, Problem
 
 # A mode counts as resolved while rounding changes it by less than this, relatively.
 RESOLUTION = 1e-5
+# The error of an eigenvalue from the FFT, over the greatest.
+WAVE_ROUNDING = 64 * EPS
 
 
 @dataclass(eq=False)
 class Modes:
     """A problem made diagonal: the estimate with filter f is offset + vectors·(f·beta/√e).
 
-    singular_values: √e, falling.
+    singular_values: √e; falling, where the penalty is a multiple of B or of the identity.
     outside_residual: r₀, the squared residual that no filter changes.
     rows: the number of rows, less those spent on the unpenalised offset.
     null_part: the part of the estimate that grows like 1/λ, where b̄ leaves the range of Ā.
@@ -26,6 +37,7 @@ class Modes:
     trend: the data's coefficients along the unpenalised directions.
     noiseless: the same for the clean data, where those are known.
     resolved: the singular value below which rounding shapes a mode, so that CPUs differ on it.
+    multiplicities: how many modes each stands for, if they are binned.
     """
 
     vectors: Matrix
@@ -40,6 +52,7 @@ class Modes:
     noiseless: "Modes | None" = None
     resolved: float = 0.0
     trend: Array | None = None
+    multiplicities: Array | None = None
 
     def take(self, columns: Array) -> "Modes":
         """The same modes for some of the right-hand sides."""
@@ -109,6 +122,40 @@ class Factor:
         )  # fmt: skip
 
 
+class WaveFactor(Factor):
+    """The same for a convolution. `left` holds the waves that are free, and those not seen."""
+
+    def _project(self, problem: Problem, data: Array, normal_error: Array | None) -> Modes:
+        coefficients, (free, unseen) = wave_coefficients(problem, data), self.left
+        trend = None if self.free_vectors is None else coefficients[free]
+        return Modes(
+            self.vectors, self.singular_values, coefficients[self.vectors.indices],
+            column_squares(coefficients[unseen]), problem.design.rows - len(free),
+            offset=None if trend is None else self.free_vectors @ trend,
+            offset_noise=self.free_vectors, orthonormal_in=self.orthonormal_in,
+            resolved=self.resolved, trend=trend,
+        )  # fmt: skip
+
+
+def wave_factor(design: Design, deviations: Array | float) -> Factor:
+    """For a prior with these standard deviations along the waves; infinite where it is free."""
+    lattice = design.operator.lattice
+    gains = design.once("gains", lambda: np.abs(design.operator.eigenvalues))
+    is_seen, is_free = gains > WAVE_ROUNDING * gains.max(), np.isinf(deviations)
+    is_seen &= np.greater(deviations, 0)
+    kept, free = np.flatnonzero(is_seen & ~is_free), np.flatnonzero(is_seen & is_free)
+    if np.ndim(deviations) == 0:
+        kept = kept[np.argsort(-gains[kept], kind="stable")]
+    vectors = Waves(lattice, kept, np.broadcast_to(deviations, gains.shape)[kept])
+    values = gains[kept] * vectors.scales
+    free_vectors = Waves(lattice, free, 1 / gains[free]) @ np.eye(len(free)) if len(free) else None
+    resolved = values[gains[kept] < EPS / RESOLUTION * gains.max()].max(initial=0)
+    parts = free, np.flatnonzero(~is_seen)
+    return WaveFactor(
+        None, parts, values, None, None, vectors, None, free_vectors, resolved=resolved
+    )
+
+
 def _compressed(problem: Problem, compression: Compression, data: Array) -> tuple[Array, Array]:
     """Qᵀy, remembered for the latest data, which many priors may ask for in turn."""
     if data is not problem.data:
@@ -149,23 +196,33 @@ def factorise(
         identity = Diagonal(np.ones(len(root.entries)))
         return Factor(None, identity, design.operator.entries * root.entries, identity, root, root)
 
-    compression = compression_of(design)
+    if design.has_waves and (scale := uniform_scale(root)) and free is None:
+        return wave_factor(design, scale)
+
+    space, compression = design.space, compression_of(design)
+    if space.free is not None:
+        root = dense(root) * space.placed[:, None]
+        sizes = np.sqrt(column_squares(compression.core[:, space.free]))
+        # As large as the other columns, so that their units do not count.
+        own = space.free_directions * np.linalg.norm(compression.core[:, space.placed])
+        own /= np.where(sizes > 0, sizes, 1)
+        free = own if free is None else np.hstack([free, own])
     cut = max(design.operator.shape) * EPS
     matrix = compression.core @ root
     free_left = free_vectors = None
     rounding = 0.0
-    if free is not None:
+    if free is not None and free.size:
         left, singular_values, right = np.linalg.svd(compression.core @ free, full_matrices=False)
-        seen = singular_values > cut * np.linalg.norm(compression.core) * np.linalg.norm(free, 2)
+        seen = singular_values > cut * np.linalg.norm(np.abs(compression.core) @ np.abs(free))
         free_left, free_vectors = left[:, seen], free @ (right[seen].T / singular_values[seen])
         overlap = free_left.T @ matrix
         matrix = matrix - free_left @ overlap
         root = root - free_vectors @ overlap
         rounding = 16 * EPS * float(np.linalg.norm(overlap))
-    if not design.space.explored.all() and not isinstance(root, Diagonal):
-        explored = design.space.explored[:, None]
-        root = root * explored
-        free_vectors = None if free_vectors is None else free_vectors * explored
+    if not space.estimated.all() and not isinstance(root, Diagonal):
+        estimated = space.estimated[:, None]
+        root = root * estimated
+        free_vectors = None if free_vectors is None else free_vectors * estimated
 
     left, singular_values, right = np.linalg.svd(matrix, full_matrices=False)
     rank = int((singular_values > max(cut * singular_values[0], rounding)).sum())
@@ -195,7 +252,7 @@ def weighted_factor(design: Design) -> Factor:
 
     def compute() -> Factor:
         factor = factorise(design, design.space.whitener)
-        factor.orthonormal_in = design.space.root
+        factor.orthonormal_in = design.space.root if design.space.free is None else None
         return factor
 
     return design.once("weighted factor", compute)

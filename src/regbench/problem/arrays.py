@@ -14,6 +14,7 @@ Matrix = Any
 RowMap = Callable[[Array], Array]
 
 EPS = float(np.finfo(float).eps)
+TINY = float(np.finfo(float).tiny)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,16 @@ def column_squares(matrix: Matrix) -> Array:
     """The squared norm of each column."""
     if isinstance(matrix, Diagonal):
         return matrix.entries**2
+    if hasattr(matrix, "column_squares"):
+        return matrix.column_squares()
     return np.einsum("ij,ij->j", matrix, matrix)
+
+
+def uniform_scale(matrix: Matrix) -> float | None:
+    """s, if the matrix is s times the identity."""
+    if isinstance(matrix, Diagonal) and np.ptp(matrix.entries) <= 1e-12 * matrix.entries[0]:
+        return float(matrix.entries[0])
+    return None
 
 
 def same(first: Matrix, second: Matrix) -> bool:

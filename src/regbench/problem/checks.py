@@ -58,9 +58,10 @@ def checked_operator(operator: Any, name: str) -> Matrix:
             raise InputError(f"{name}: must have 2 axes; got {sparse.shape}")
         entries = checked_array(np.r_[sparse.data, 0], name, (1,))
         operator = sparse.astype(float)
-    elif any(hasattr(operator, name) for name in ("matvec", "absolute_column_sums")):
-        if hasattr(operator, "matvec"):
-            operator = _by_vectors(operator)
+    elif hasattr(operator, "absolute_column_sums"):  # one of regbench's own
+        entries = operator.absolute_column_sums()
+    elif hasattr(operator, "matvec"):
+        operator = _by_vectors(operator)
         try:
             probe = operator.T @ (operator @ np.random.default_rng(0).random(operator.shape[1]))
         except (NotImplementedError, TypeError) as error:

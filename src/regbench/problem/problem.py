@@ -5,11 +5,21 @@ import random
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from regbench.problem.arrays import EPS, Array, Diagonal, Matrix, column_squares, dense, read_only
+from regbench.problem.arrays import (
+    EPS,
+    Array,
+    Diagonal,
+    Matrix,
+    column_squares,
+    dense,
+    read_only,
+    uniform_scale,
+)
 from regbench.problem.space import Space, Truth
 from regbench.problem.stopwatch import Stopwatch
 
@@ -63,7 +73,17 @@ class Design:
     @property
     def is_direct(self) -> bool:
         """Whether the operator can be factored, or needs no factoring."""
-        return isinstance(self.operator, Diagonal) or can_factor(*self.operator.shape)
+        is_diagonal = isinstance(self.operator, Diagonal) or self.has_waves
+        return is_diagonal or can_factor(*self.operator.shape)
+
+    @cached_property
+    def has_waves(self) -> bool:
+        """Whether the waves of the unknowns' lattice diagonalise the operator, and B too."""
+        return (
+            getattr(self.operator, "eigenvalues", None) is not None
+            and self.operator.lattice == self.space.lattice
+            and uniform_scale(self.space.root) is not None
+        )
 
     @property
     def has_observed_rows(self) -> bool:
@@ -85,6 +105,12 @@ class Design:
         if isinstance(self.operator, np.ndarray) or rows * unknowns > MAX_FACTOR_ENTRIES:
             return self
         return self.once("array", lambda: replace(self, operator=read_only(dense(self.operator))))
+
+    def without_bounds(self) -> "Design":
+        """It shares what was computed, none of which depends on them."""
+        other = replace(self, space=replace(self.space, bounds=None))
+        other._memo = self._memo
+        return other
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_memo": {}}
@@ -149,6 +175,11 @@ class Problem:
         other = copy.copy(self)
         vars(other).update(fields)
         return other
+
+    def column(self, index: int) -> Self:
+        """The problem of one right-hand side."""
+        parts = {name: vars(self)[name] for name in ("data", "normal_error", "seeds")}
+        return self.changed(**{k: v[..., [index]] for k, v in parts.items() if v is not None})
 
     def once(self, key: str, compute: Callable[[], T]) -> T:
         """Compute something of these data; the design keeps it until it is asked about others."""

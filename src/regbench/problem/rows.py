@@ -27,7 +27,7 @@ def _chain(first: RowMap, second: RowMap, vectors: Array) -> Array:
 def informative_rows(problem: Problem) -> Problem:
     """Without rows of zeros and copies of rows, which would pass for evidence of exact data."""
     design = problem.design
-    if not design.has_observed_rows or isinstance(design.operator, Diagonal):
+    if not design.has_observed_rows or isinstance(design.operator, Diagonal) or design.has_waves:
         return problem
     seen, firsts, groups = design.once("distinct rows", lambda: _distinct(design.operator))
     # Rows that are alike and whose data differ are true repeats, and show the noise.

@@ -2,18 +2,30 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from regbench.errors import NotApplicable
 from regbench.problem.arrays import EPS, Array, Diagonal, Matrix, column_squares
+from regbench.problem.lattice import Lattice
+from regbench.problem.mesh import Mesh
 
 ErrorNorm = Literal["rho", "plain"]
 
 
 class FunctionBasis(Protocol):
     def roughness(self, order: int) -> Array: ...
+
+
+class Bounds(NamedTuple):
+    """For each unknown; infinite where it has none."""
+
+    lower: Array
+    upper: Array
+
+    def clip(self, values: Array) -> Array:
+        return np.clip(values.T, self.lower, self.upper).T
 
 
 @dataclass(eq=False)
@@ -24,12 +36,17 @@ class Space:
     ----------
     gram : (n, n) or (n,) array
         B, or its diagonal.
-    grid : (n,) array, optional
-        Where each unknown sits on the line; None if the unknowns are modes, not places.
+    grid : (p,) or (p, d) array, optional
+        Where each unknown that is not free sits; None if they are modes, or a lattice says it.
     basis : optional
         The functions that the coefficients multiply; None if they are point values.
     points, density, drawing : arrays, optional
         Where to draw a member, ρ there, and the matrix of its values there.
+    lattice : Lattice, optional
+        If the unknowns are an image.
+    free : array, optional
+        The indices of those that are neither penalised nor bounded. Their ρ is 0.
+    bounds : Bounds, optional
     """
 
     gram: Array
@@ -38,6 +55,9 @@ class Space:
     points: Array | None = None
     density: Array | None = None
     drawing: Array | None = None
+    lattice: Lattice | None = None
+    free: Array | None = None
+    bounds: Bounds | None = None
 
     @property
     def size(self) -> int:
@@ -50,6 +70,36 @@ class Space:
     @cached_property
     def explored(self) -> Array:
         return self.diagonal > 0
+
+    @cached_property
+    def estimated(self) -> Array:
+        """Which unknowns are explored or free."""
+        return self.explored if self.free is None else self.explored | ~self.placed
+
+    @cached_property
+    def placed(self) -> Array:
+        """Which unknowns are not free."""
+        placed = np.ones(self.size, dtype=bool)
+        placed[[] if self.free is None else self.free] = False
+        return placed
+
+    @cached_property
+    def mesh(self) -> Mesh | None:
+        is_placed = self.grid is not None or self.lattice
+        return Mesh(self.grid, self.lattice) if is_placed else None
+
+    def embedded(self, columns: Any) -> Any:
+        """Columns over the mesh, dense or sparse, as columns over all the unknowns."""
+        if self.free is None:
+            return columns
+        from scipy import sparse
+
+        return sparse.eye_array(self.size, format="csc")[:, self.placed] @ columns
+
+    @property
+    def free_directions(self) -> Array:
+        free = np.flatnonzero(~self.placed)
+        return 1.0 * (np.arange(self.size)[:, None] == free)
 
     @cached_property
     def _roots(self) -> tuple[Matrix, Matrix]:
@@ -82,29 +132,39 @@ class Space:
         """L with LᵀBL = I on what ρ explores."""
         return self._roots[1]
 
-    def roughness(self, order: int) -> Array:
-        """P such that ‖Pc‖² is the penalty on the derivative of this order."""
-        if self.grid is None:
+    def differentiable(self, order: int) -> Mesh:
+        if self.mesh is None:
             raise NotApplicable("the unknowns lie on no grid, so they have no derivative")
-        if self.size <= order:
+        if self.mesh.size <= order:
             raise NotApplicable(f"a derivative of order {order} needs {order + 1} unknowns")
-        if self.basis is not None:
-            return self.basis.roughness(order)
-        return np.diff(np.eye(self.size), order, axis=0)
+        return self.mesh
+
+    def roughness(self, order: int) -> Matrix:
+        """P such that ‖Pc‖² is the penalty on the derivative of this order, over the mesh."""
+        mesh = self.differentiable(order)
+        return mesh.derivative(order) if self.basis is None else self.basis.roughness(order)
 
     def drawn(self, coefficients: Array) -> Array:
         """The values at `drawn_points`."""
-        return coefficients if self.drawing is None else self.drawing @ coefficients
+        return coefficients[self._drawn] if self.drawing is None else self.drawing @ coefficients
+
+    @cached_property
+    def _drawn(self) -> Array:
+        placed = np.flatnonzero(self.placed)
+        return placed[self.mesh.order] if self.mesh and self.mesh.dimension == 1 else placed
 
     @property
     def drawn_points(self) -> Array:
+        """Along a line; unknowns that lie on none are counted."""
         if self.points is not None:
             return self.points
-        return np.arange(1.0, self.size + 1) if self.grid is None else self.grid
+        if self.mesh is None or self.mesh.dimension > 1:
+            return np.arange(1.0, len(self._drawn) + 1)
+        return self.mesh.points[self.mesh.order, 0]
 
     @property
     def drawn_density(self) -> Array:
-        return self.diagonal if self.density is None else self.density
+        return self.diagonal[self._drawn] if self.density is None else self.density
 
 
 @dataclass(eq=False)

@@ -52,12 +52,15 @@ class Regularizer(Component):
         ``problem.truth``, and stores the greater.
     takes_array : bool
         Whether ``problem.design.operator`` is made a dense array, where that fits in memory.
+    honours : set of {"bounds", "free"}
+        Which of these it reads from ``problem.space``. It is not applicable where there are others.
     """
 
     lam: Annotated[float, Field(ge=0)] | None = None
 
     needs: ClassVar[Needs] = "data"
     takes_array: ClassVar[bool] = True
+    honours: ClassVar[frozenset[str]] = frozenset()
     # Whether it uses ρ, which a large operator may be unable to give.
     uses_measure: ClassVar[bool] = True
 

@@ -19,6 +19,8 @@ from regbench.regularizers.base import Norm, OnFactors, Traits
 class _Spectral(OnFactors):
     norm: Norm = "plain"
 
+    honours = frozenset({"free"})
+
     def _modes(self, problem: Problem) -> Modes:
         factor = euclidean_factor if self.norm == "plain" else weighted_factor
         return factor(problem.design).modes(problem)

@@ -6,16 +6,24 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import PlainSerializer, PlainValidator
 
-from regbench.candidates.base import Candidates
-from regbench.candidates.tikhonov import TikhonovPath
 from regbench.errors import NotApplicable
 from regbench.io.data_file import DataFile
-from regbench.linalg.modes import Factor, euclidean_factor, factorise
+from regbench.linalg.modes import Factor, factorise, wave_factor
+from regbench.linalg.shifted import Penalised
+from regbench.linalg.splitting import Penalty
+from regbench.linalg.waves import Waves
 from regbench.parameters.validation import validated
-from regbench.problem.arrays import EPS, Array, dense
+from regbench.problem.arrays import EPS, Array, Matrix, dense
 from regbench.problem.checks import checked_operator
-from regbench.problem.problem import Design, Problem, can_factor
-from regbench.regularizers.base import OnFactors, Traits
+from regbench.problem.problem import Design, can_factor
+from regbench.problem.space import Space
+from regbench.regularizers.base import Traits
+from regbench.regularizers.quadratic import Quadratic
+from regbench.regularizers.tikhonov import L2
+
+
+def _has_room(design: Design) -> bool:
+    return can_factor(*design.operator.shape) and can_factor(design.space.size, design.space.size)
 
 
 def _require_room(size: int) -> None:
@@ -23,21 +31,28 @@ def _require_room(size: int) -> None:
         raise NotApplicable(f"a penalty on {size} unknowns is too large to factor")
 
 
-class H1(OnFactors):
+class H1(Quadratic):
     """The squared first derivative; constants are not penalised."""
 
     order: ClassVar[int] = 1
 
+    uses_measure = False
+
     def traits(self) -> Traits:
         return replace(super().traits(), colour="#cc78bc")
 
-    def candidates(self, problem: Problem) -> list[Candidates]:
-        factor = derivative_factor(problem.design, self.order)
-        return [TikhonovPath(factor.modes(problem), confined=False)]
+    def can_factor(self, design: Design) -> bool:
+        return design.has_waves or _has_room(design)
+
+    def factor(self, design: Design) -> Factor:
+        return derivative_factor(design, self.order)
+
+    def penalty_on(self, space: Space) -> Penalty:
+        return Penalty(Penalised.differences(space, space.roughness(self.order), self.order))
 
 
 class H2(H1):
-    """The squared second derivative; straight lines are not penalised."""
+    """The squared second derivative, whose straight lines are free; on an image, the Laplacian."""
 
     order: ClassVar[int] = 2
 
@@ -46,15 +61,41 @@ class H2(H1):
 
 
 def derivative_factor(design: Design, order: int) -> Factor:
-    def compute() -> Factor:
-        _require_room(design.space.size)
-        # The penalty has full row rank, so one QR gives its null space and a right inverse.
-        basis, triangle = np.linalg.qr(design.space.roughness(order).T, mode="complete")
-        rank = design.space.size - order
-        root = np.linalg.solve(triangle[:rank], basis[:, :rank].T).T
-        return factorise(design, root, free=basis[:, rank:])
+    return design.once(("derivative", order), lambda: _derivative_factor(design, order))
 
-    return design.once(("derivative", order), compute)
+
+def _derivative_factor(design: Design, order: int) -> Factor:
+    space = design.space
+    mesh = space.differentiable(order)
+    if design.has_waves:
+        return wave_factor(design, laplacian_deviations(design.operator.lattice, order))
+    _require_room(space.size)
+    if mesh.lattice:
+        deviations = np.r_[1, laplacian_deviations(mesh.lattice, order)[1:]]
+        waves = dense(Waves(mesh.lattice, np.arange(mesh.size), deviations))
+        root, free = waves[:, 1:], waves[:, :1]
+    elif mesh.dimension == 1:
+        # The penalty has full row rank, so one QR gives its null space and a right inverse.
+        basis, triangle = np.linalg.qr(dense(space.roughness(order)).T, mode="complete")
+        rank = mesh.size - order
+        root, free = np.linalg.solve(triangle[:rank], basis[:, :rank].T).T, basis[:, rank:]
+    else:
+        root, free = _standard_form(dense(space.roughness(order)))
+    return factorise(design, space.embedded(root), space.embedded(free))
+
+
+def laplacian_deviations(lattice: Any, power: float) -> Array:
+    """Along the waves, those of the prior whose precision is this power of the Laplacian."""
+    with np.errstate(divide="ignore"):
+        return lattice.laplacian ** (-power / 2)
+
+
+def _standard_form(penalty: Array) -> tuple[Array, Array]:
+    """A right inverse, and the null space."""
+    is_wide = len(penalty) < penalty.shape[1]
+    _, values, vectors = np.linalg.svd(penalty, full_matrices=is_wide)
+    rank = int((values > max(penalty.shape) * EPS * values.max(initial=0)).sum())
+    return vectors[:rank].T / values[:rank], vectors[rank:].T
 
 
 def _matrix_or_file(value: Any, info: Any) -> Any:
@@ -71,27 +112,39 @@ def _written(value: Any) -> Any:
     return None if value is None else dense(value).tolist()
 
 
-class Tikhonov(OnFactors):
+class Tikhonov(Quadratic):
     """The penalty ‖Lc‖² for L = `penalty`, a matrix or a file; L may have a null space."""
 
     penalty: Annotated[Any, PlainValidator(_matrix_or_file), PlainSerializer(_written)] = None
 
-    def candidates(self, problem: Problem) -> list[Candidates]:
-        design = problem.design
+    def can_factor(self, design: Design) -> bool:
+        return design.is_direct if self.penalty is None else _has_room(design)
+
+    def factor(self, design: Design) -> Factor:
         if self.penalty is None:
-            return [TikhonovPath(euclidean_factor(design).modes(problem), confined=False)]
+            return L2().factor(design)
         # The penalty is kept beside its factor, so that no other object can take its id.
-        factor, _ = design.once(id(self.penalty), lambda: (self._factorise(design), self.penalty))
-        return [TikhonovPath(factor.modes(problem), confined=False)]
+        return design.once(id(self.penalty), lambda: (self._factorise(design), self.penalty))[0]
+
+    def penalty_on(self, space: Space) -> Penalty:
+        if self.penalty is None:
+            return L2().penalty_on(space)
+        matrix = self._matrix(space)
+        matrix = matrix if hasattr(matrix, "tocsr") else dense(matrix)
+        return Penalty(Penalised.differences(space, matrix, None))
+
+    def _matrix(self, space: Space) -> Matrix:
+        """Over the unknowns that are not free."""
+        given = self.penalty
+        matrix = given.matrix("penalty") if isinstance(given, DataFile) else given
+        if matrix.shape[1] == space.placed.sum():
+            return matrix
+        if matrix.shape[1] != space.size:
+            raise NotApplicable(f"penalty: has {matrix.shape[1]} columns for {space.size} unknowns")
+        return (matrix if hasattr(matrix, "tocsr") else dense(matrix))[:, space.placed]
 
     def _factorise(self, design: Design) -> Factor:
-        size, given = design.space.size, self.penalty
-        matrix = given.matrix("penalty") if isinstance(given, DataFile) else given
-        if matrix.shape[1] != size:
-            raise NotApplicable(f"penalty: has {matrix.shape[1]} columns for {size} unknowns")
-        _require_room(size)
-        penalty: Array = dense(matrix)
-        _, values, vectors = np.linalg.svd(penalty, full_matrices=len(penalty) < size)
-        rank = int((values > max(penalty.shape) * EPS * values[0]).sum())
-        free = vectors[rank:].T if rank < size else None
-        return factorise(design, vectors[:rank].T / values[:rank], free)
+        space = design.space
+        matrix = self._matrix(space)
+        _require_room(space.size)
+        return factorise(design, *map(space.embedded, _standard_form(dense(matrix))))

@@ -10,8 +10,10 @@ from regbench.candidates.truncated import TruncatedPath
 from regbench.errors import NotApplicable
 from regbench.linalg.compression import compression_of
 from regbench.linalg.modes import Factor, euclidean_factor
+from regbench.linalg.waves import Waves
 from regbench.parameters.component import Count, Whole
 from regbench.problem.arrays import EPS, Array, Diagonal, Matrix, column_squares
+from regbench.problem.lattice import Lattice
 from regbench.problem.problem import Design, Problem
 from regbench.regularizers.base import OnFactors, Traits
 from regbench.status import Needs
@@ -41,7 +43,7 @@ class Projection(OnFactors):
         radii = problem.known.get("cutoff_radii") if self.cutoff else None
         if self.cutoff and radii is None:
             raise NotApplicable("the cut-off needs the constants of a random_design problem")
-        cosine = self.basis == "cosine" or (self.basis == "auto" and design.space.grid is not None)
+        cosine = self.basis == "cosine" or (self.basis == "auto" and design.space.mesh is not None)
         if isinstance(design.operator, Diagonal) and not cosine:
             return [TruncatedPath(euclidean_factor(design).modes(problem))]
         # Past the rank only a fixed dimension is ever used, so a wide operator needs few functions.
@@ -69,10 +71,14 @@ def _factorise(design: Design, cosine: bool, count: int) -> tuple[Factor, Array,
     A function that the operator does not see at all gets 0, and is passed over.
     """
     compression, size = compression_of(design), design.space.size
-    functions = np.eye(size, count)
+    functions, mesh = np.eye(size, count), design.space.mesh
     if cosine:
-        functions = np.cos(np.pi * np.outer(np.arange(size) + 0.5, np.arange(count)) / size)
-        functions /= np.sqrt(column_squares(functions))
+        if mesh and not mesh.lattice and mesh.dimension > 1:
+            raise NotApplicable("scattered points have no cosines; set basis to columns")
+        lattice = Lattice(mesh.lattice.shape if mesh and mesh.lattice else (size,))
+        smoothest = np.argsort(lattice.laplacian.round(12), kind="stable")[:count]
+        functions = Waves(lattice, smoothest, np.ones(count)) @ np.eye(count)
+        functions = functions[mesh.ranks] if mesh and not mesh.lattice else functions
     functions = functions * design.space.explored[:, None]
     images = compression.core @ functions
     rounding = max(design.operator.shape) * EPS * np.linalg.norm(compression.core)

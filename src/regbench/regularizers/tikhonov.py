@@ -3,26 +3,41 @@
 from dataclasses import replace
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
-from regbench.candidates.base import Candidates
-from regbench.candidates.tikhonov import TikhonovPath
-from regbench.linalg.modes import euclidean_factor, weighted_factor
-from regbench.problem.problem import Problem
-from regbench.regularizers.base import OnFactors, Traits
+from regbench.linalg.modes import Factor, euclidean_factor, weighted_factor
+from regbench.linalg.shifted import Penalised
+from regbench.linalg.splitting import Penalty
+from regbench.problem.problem import Design
+from regbench.problem.space import Space
+from regbench.regularizers.base import Traits
+from regbench.regularizers.quadratic import Quadratic
 
 
-class L2(OnFactors):
+class L2(Quadratic):
     """Ridge regression: the penalty cᵀc."""
 
     def traits(self) -> Traits:
         return replace(super().traits(), smoothness=0.0, norm="plain", colour="#0173b2")
 
-    def candidates(self, problem: Problem) -> list[Candidates]:
-        return [TikhonovPath(euclidean_factor(problem.design).modes(problem), confined=False)]
+    def factor(self, design: Design) -> Factor:
+        return euclidean_factor(design)
+
+    def penalty_on(self, space: Space) -> Penalty:
+        return Penalty(Penalised.values(space))
 
 
-class L2Rho(OnFactors):
+class _Weighted(Quadratic):
+    def factor(self, design: Design) -> Factor:
+        return weighted_factor(design)
+
+    @property
+    def confined(self) -> bool:
+        return True
+
+
+class L2Rho(_Weighted):
     """The penalty cᵀBc of L²(ρ); with `fsoi`, restricted to the identifiable space."""
 
     fsoi: bool = False
@@ -30,21 +45,26 @@ class L2Rho(OnFactors):
     def traits(self) -> Traits:
         return replace(super().traits(), smoothness=0.0, norm="rho", colour="#de8f05")
 
-    def candidates(self, problem: Problem) -> list[Candidates]:
-        return [TikhonovPath(weighted_factor(problem.design).modes(problem), confined=self.fsoi)]
+    @property
+    def confined(self) -> bool:
+        return self.fsoi
+
+    def penalty_on(self, space: Space) -> Penalty:
+        return Penalty(Penalised.values(space, np.sqrt(space.diagonal)))
 
 
-class Dartr(OnFactors):
+class Dartr(_Weighted):
     """The data-adaptive RKHS norm Σ c_i²/e_i (Lu, Lang and An)."""
 
     def traits(self) -> Traits:
         return replace(super().traits(), smoothness=1.0, norm="rho", colour="#029e73")
 
-    def candidates(self, problem: Problem) -> list[Candidates]:
-        return Fractional(s=1).candidates(problem)
+    @property
+    def power(self) -> float:
+        return 2.0
 
 
-class Fractional(OnFactors):
+class Fractional(_Weighted):
     """The fractional RKHS norm Σ c_i²/e_i^s on the identifiable space (Lang and Lu)."""
 
     s: Annotated[float, Field(ge=0, le=10)] = 1.0
@@ -54,5 +74,6 @@ class Fractional(OnFactors):
         colour = same.traits().colour if same else None
         return replace(super().traits(), smoothness=self.s, norm="rho", colour=colour)
 
-    def candidates(self, problem: Problem) -> list[Candidates]:
-        return [TikhonovPath(weighted_factor(problem.design).modes(problem), 1 + self.s)]
+    @property
+    def power(self) -> float:
+        return 1 + self.s

@@ -16,6 +16,8 @@ class Tsvd(OnFactors):
     lam: Whole | None = None
     rank: Count | None = None
 
+    honours = frozenset({"free"})
+
     @property
     def fixed_lam(self) -> float | None:
         return self.rank or self.lam

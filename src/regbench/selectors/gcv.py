@@ -1,7 +1,8 @@
-"""Rules that estimate the error in prediction: GCV, its robust form, and Mallows' risk."""
+"""Rules that estimate the error in prediction: GCV, its robust form, Mallows' risk and BIC."""
 
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field
 
 from regbench.candidates.base import Candidates
@@ -32,6 +33,20 @@ class RobustGcv(Gcv):
         passed, _, weights = path.trace_filters(grid)
         influence = (passed**2 @ weights + rows - path.modes.rows) / rows
         return values * (self.gamma + (1 - self.gamma) * influence)[:, None]
+
+
+class Bic(Selector):
+    """Least m·log residual² + log m·(degrees of freedom), among fits that use at most half of m.
+
+    After Schwarz. Nearer to interpolation, the logarithm falls without bound.
+    """
+
+    reads = FREEDOM
+
+    def criterion(self, path: Candidates, grid: Array, problem: Problem) -> Array:
+        require_rows(problem)
+        share = 1 - path.residual_freedom(grid) / problem.design.rows
+        return path.residuals(grid) * np.where(share <= 0.5, problem.design.rows**share, np.inf)
 
 
 class Upre(Selector):

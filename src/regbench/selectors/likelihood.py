@@ -17,5 +17,5 @@ class Likelihood(Selector):
     def criterion(self, path: Candidates, grid: Array, problem: Problem) -> Array:
         return path.evidence(grid)
 
-    def choose(self, path: Candidates, problem: Problem, regularizer: Regularizer) -> Choice:
-        return path.most_likely or super().choose(path, problem, regularizer)
+    def select(self, path: Candidates, problem: Problem, regularizer: Regularizer) -> Choice:
+        return path.most_likely or super().select(path, problem, regularizer)

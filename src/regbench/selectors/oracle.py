@@ -1,11 +1,8 @@
 """Choices that know the truth: the yardsticks for the others."""
 
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
 
-from regbench.candidates.base import Candidates, Capability, Reach
+from regbench.candidates.base import Candidates, Reach
 from regbench.candidates.search import Choice, minimise
 from regbench.errors import NotApplicable
 from regbench.problem.arrays import Array
@@ -37,18 +34,14 @@ class OracleMean(Selector):
     optimal_for = "mean"
     reads = SOLUTIONS
 
-    def choose(self, path: Any, problem: Problem, regularizer: Regularizer) -> Choice:
+    def choose(self, path: Candidates, problem: Problem, regularizer: Regularizer) -> Choice:
         truth, sigma = problem.truth, problem.sigma
-        is_linear = Capability.FILTER_FACTORS in path.gives and path.modes.noiseless is not None
-        if truth is None or sigma is None or not is_linear:
-            raise NotApplicable(
-                "it needs the truth, white noise and an estimate that is linear in the data"
-            )
-        noiseless = replace(path, modes=path.modes.noiseless)
+        if truth is None or sigma is None:
+            raise NotApplicable("it needs the truth, and the level of the noise")
 
         def parts(grid: Array) -> tuple[Array, Array]:
-            variance = sigma**2 * path.variances(grid, truth.root)
-            return noiseless.errors(grid, truth)[:, 0], variance
+            bias, variance = path.risks(grid, truth)
+            return bias, sigma**2 * variance
 
         grid = path.grid(self.step)
         risks = np.add(*parts(grid))[:, None]

@@ -15,6 +15,7 @@ from regbench.problem.problem import Design, Problem, can_factor
 from regbench.problem.rows import whitened
 from regbench.problem.space import ErrorNorm, Space, Truth, exploration_measure
 from regbench.problem.stopwatch import Stopwatch
+from regbench.problem.unknowns import described_space
 from regbench.registry import build
 from regbench.regularizers.base import Regularizer
 from regbench.regularizers.baseline import DEFAULT_SELECTOR, default_regularizer
@@ -35,6 +36,10 @@ def solve(
     *,
     lam: float | None = None,
     sigma: Any = None,
+    bounds: Any = None,
+    grid: Any = None,
+    shape: Any = None,
+    free: Any = None,
     weights: Any = None,
     truth: Any = None,
     units: Any = None,
@@ -46,6 +51,7 @@ def solve(
     ----------
     A : (m, n) array, sparse matrix or linear operator
     y : (m,) or (m, k) array
+        For a `ConvolutionOperator`, also the image itself.
     regularizer : str, mapping, function, class or instance, optional
         A name from ``regbench list``; a mapping of ``name`` and parameters; a function of (A, y);
         a scikit-learn estimator; or a `Filter` or `Regularizer`. The default needs no tuning.
@@ -56,6 +62,14 @@ def solve(
     sigma : float, (m,) or (m, m) array, optional
         The noise's standard deviation, one for each row, or its covariance. With an array, A and y
         are first whitened, and the residual is that of the whitened rows.
+    bounds : (lower, upper), optional
+        Numbers or (n,) arrays, as in ``scipy.optimize.lsq_linear``.
+    grid : (n,) or (n, d) array, optional
+        Where the unknowns sit. The default is equal steps along a line.
+    shape : tuple of int, optional
+        The unknowns are an image or a volume, in C order. A `ConvolutionOperator` knows its own.
+    free : list of int, optional
+        Columns that are neither penalised nor bounded. `grid` and `shape` are those of the others.
     weights : (n,) array, optional
         The exploration measure ρ. The default is ρ_l ∝ Σ_i |A_il|.
     truth : (n,) array, optional
@@ -79,16 +93,17 @@ def solve(
     >>> fit = regbench.solve(A, y)
     >>> fit = regbench.solve(A, y, {"name": "fractional", "s": 1.5}, "lcurve")
     """
-    operator = checks.checked_operator(A, "A")
+    operator = given = checks.checked_operator(A, "A")
     rows, unknowns = operator.shape
-    data = checks.checked_data(y, rows, "y")
-    name, penalty = _regularizer(regularizer, lam, can_factor(rows, unknowns))
+    is_image = hasattr(given, "lattice") and getattr(y, "shape", None) == given.lattice.shape
+    data = checks.checked_data(np.ravel(y) if is_image else y, rows, "y")
+    name, penalty = _regularizer(regularizer, lam, can_factor(rows, unknowns) or bounds is not None)
     if sigma is not None:
         operator, data, sigma = whitened(operator, data, sigma)
     if units is not None and np.shape(units) != (rows,):
         raise InputError(f"units: needs one label for each of the {rows} rows")
     labels = np.arange(rows) if units is None else np.unique(units, return_inverse=True)[1]
-    space = Space(_measure(operator, weights, penalty), np.arange(float(unknowns)))
+    space = described_space(_measure(operator, weights, penalty), given, grid, shape, free, bounds)
     columns = data.reshape(rows, -1).copy()  # the fit outlives the call, and the caller may reuse y
     problem = Problem(
         Design(operator, space, units=labels, only_data=columns),

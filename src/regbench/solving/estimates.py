@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regbench.candidates.base import Candidates, Capability
+from regbench.candidates.binned import binned_if_long
 from regbench.candidates.search import Choice
 from regbench.errors import InputError, NotApplicable
 from regbench.problem.arrays import Array, column_squares
@@ -70,13 +71,16 @@ def candidates_of(problem: Problem, regularizer: Regularizer) -> list[Candidates
     """The regularizer's paths. It sees the whole problem, and can change none of it."""
     problem.freeze()
     problem.reseed()
+    for name in sorted({"bounds", "free"} - regularizer.honours):
+        if getattr(problem.space, name) is not None:
+            raise NotApplicable(f"it would ignore `{name}`")
     design = problem.design.with_array() if regularizer.takes_array else problem.design
     paths = regularizer.candidates(problem.changed(design=design))
     if not (isinstance(paths, list) and paths and all(isinstance(p, Candidates) for p in paths)):
         raise InputError("candidates() must return a list of paths")
     if problem.has_model_error and any(Capability.NORMAL_ERROR not in p.gives for p in paths):
         raise NotApplicable("it works on the rows, and cannot see an error in the normal equations")
-    return paths
+    return [binned_if_long(path) for path in paths]
 
 
 def select(
@@ -123,7 +127,11 @@ def _gather(estimates: Estimates, problem: Problem, path: Candidates, choice: Ch
         estimates.labels.setdefault(name, np.full(problem.columns, "", dtype=object))[columns] = (
             label
         )
-    estimates.message = estimates.message or path.failure or choice.message
+    if (
+        not np.isfinite(estimates.solution[:, columns]).all()
+        or (choice.status == Status.FAILED).any()
+    ):
+        estimates.message = estimates.message or path.failure or choice.message
     if (failed := choice.status == Status.FAILED).any() and problem.normal_error is None:
         # Where all candidates coincide there is nothing to choose, and often no criterion either.
         ends = [path.solutions(np.full(path.width, end)) for end in path.grid(1.0)[[0, -1]]]

@@ -114,15 +114,17 @@ class Fit:
 
     @property
     def band(self) -> tuple[Array, Array] | None:
-        """The pointwise 95 % posterior band, for `adaptive`."""
+        """The pointwise 95 % posterior band, for `adaptive`; it keeps within any bounds."""
         if self.std is None:
             return None
-        return self.solution - BAND_QUANTILE * self.std, self.solution + BAND_QUANTILE * self.std
+        low, high = (self.solution + sign * BAND_QUANTILE * self.std for sign in (-1, 1))
+        bounds = self.problem.space.bounds
+        return (low, high) if bounds is None else (bounds.clip(low), bounds.clip(high))
 
     @property
     def unexplored(self) -> Array:
-        """The indices of the unknowns that no data reach; their estimate is 0."""
-        return np.flatnonzero(~self.problem.space.explored)
+        """The indices of the unknowns that no data reach; their estimate is 0, or a bound."""
+        return np.flatnonzero(~self.problem.space.estimated)
 
     @property
     def spectrum(self) -> Array:

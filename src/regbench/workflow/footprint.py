@@ -60,7 +60,13 @@ def signature(problem: Problem) -> list[list[float]]:
     truth, sizes = problem.truth, np.ones(space.size)
     parts = [operator.T @ (operator @ probe), operator.T @ y, truth.coefficients, space.diagonal]
     parts += [sizes * value for value in (y @ y, truth.norm, problem.sigma or 0)]
-    parts += [sizes if space.grid is None else space.grid]
+    parts += (
+        [sizes]
+        if space.mesh is None or space.grid is None
+        else list(space.embedded(space.mesh.points).T)
+    )
+    parts += [np.where(np.isinf(side), probe, side) for side in space.bounds or ()]
+    parts += [sizes * side for side in (space.lattice.shape if space.lattice else ())]
     return [[float(probe @ part), float(np.linalg.norm(part))] for part in parts]
 
 

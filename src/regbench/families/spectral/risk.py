@@ -53,7 +53,7 @@ def exact_risk(
 
     def at(positions: Array) -> Risk:
         bias = path.filters(positions)[1] ** 2 @ np.square(truth)
-        variance = sigma**2 * path.variances(positions, identity)
+        variance = sigma**2 * path.noise_gains(positions)
         return Risk(path.lam(positions), bias + variance, bias, variance)
 
     if lam is not None:

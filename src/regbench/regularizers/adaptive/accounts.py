@@ -12,17 +12,27 @@ import numpy as np
 from regbench.linalg.modes import euclidean_factor
 from regbench.problem.arrays import Array, column_squares
 from regbench.problem.problem import Design, Problem
+from regbench.regularizers.adaptive.coarse import coarse
 from regbench.regularizers.adaptive.comparison import Contender, contend, mixture, winners
 from regbench.regularizers.adaptive.evidence import Rows
 from regbench.regularizers.adaptive.noise import Noise, plausible_correlations, uneven
-from regbench.regularizers.adaptive.priors import coarse, fine_priors, priors, scouts
+from regbench.regularizers.adaptive.priors import fine_priors, priors, scouts
 
 # Fewer rows than this say nothing of the noise's shape.
 LEAST_ROWS = 16
 # How often the weights of uneven noise and the fit are updated in turn.
 ROUNDS = 3
-# Priors with fine detail are tried where a fit uses this share of the coarse functions.
+# Priors with fine detail are tried where a fit uses this share of the coarse functions,
+# along each axis.
 SATURATED = 0.4
+# Residuals refute a model of the noise at this many standard deviations.
+REFUTED = 5.0
+
+
+def saturation(design: Design) -> float:
+    """The degrees of freedom past which the coarse functions may hold a fit back."""
+    space = coarse(design)[0].space
+    return SATURATED ** space.differentiable(1).dimension * space.size
 
 
 @dataclass(eq=False)
@@ -58,7 +68,7 @@ class Account:
                 self.sigma,
             )
         modes = euclidean_factor(design).modes(self.problem)
-        spare = design.rows - len(modes.singular_values)
+        spare = modes.rows - len(modes.singular_values)
         return Rows(design.rows, total, spare, modes.outside_residual, self.sigma)
 
     @cached_property
@@ -74,7 +84,7 @@ class Account:
         if design.is_direct and (fine := list(fine_priors(design))):
             best = winners(found)
             freedom = np.array([c.freedom for c in found])[best, np.arange(len(best))]
-            if (wanted := freedom > SATURATED * coarse(design)[0].space.size).any():
+            if (wanted := freedom > saturation(design)).any():
                 for prior in fine:
                     found.append(contend(self.problem, prior, self.rows))
                     found[-1].barred = ~wanted
@@ -85,6 +95,12 @@ class Account:
         """What takes a score in the whitened rows to one in the original rows, with its charges."""
         count = self.original.design.rows
         return self.noise.log_determinant(count) / 2 + self.noise.parameters * float(np.log(count))
+
+    @cached_property
+    def freedom(self) -> Array:
+        """The degrees of freedom of each right-hand side's winner."""
+        best = winners(self.contenders)
+        return np.array([c.freedom for c in self.contenders])[best, np.arange(len(best))]
 
     def score(self, contenders: list[Contender]) -> Array:
         return np.min([c.evidences for c in contenders], axis=0) + self.overhead
@@ -119,7 +135,7 @@ class Inquiry:
         self.accounts, design = [white], problem.design
         self.owners = np.zeros(problem.columns, dtype=int)
         self._scouted: list[Account] = []
-        self._least = white.score(white.contenders)
+        self.least = white.score(white.contenders)
         if (
             sigma is None
             and design.has_observed_rows
@@ -134,9 +150,10 @@ class Inquiry:
 
     def _try(self, rival: Account) -> None:
         score = rival.score(rival.contenders)
-        if (better := score < self._least[rival.columns]).any():
+        better = score < self.least[rival.columns]
+        if better.any() and (better := better & ~self._hides_signal(rival)).any():
             won = rival.columns[better]
-            self._least[won], self.owners[won] = score[better], len(self.accounts)
+            self.least[won], self.owners[won] = score[better], len(self.accounts)
             self.accounts.append(rival)
 
     def _try_correlated(self, correlations: list[float]) -> None:
@@ -153,13 +170,31 @@ class Inquiry:
     def _try_uneven(self, fitted: Array, freedom: Array) -> None:
         white, problem = self.white, self.white.original
         # What is left of an exact fit is rounding.
-        misfits, scouted = problem.data - fitted, white.score(white.scouts)
+        misfits = problem.data - fitted
         is_rounding = column_squares(misfits) <= 1e4 * white.rows.floor * white.rows.count
         misfits[:, is_rounding | (freedom.sum(axis=0) < 1)] = np.nan
         for column, noise in uneven(fitted, misfits, freedom, white.rows.charge):
             account, score = _reweighted(Account(problem, noise, np.array([column])))
-            if score < scouted[column]:
+            if score < white.score(white.scouts)[column]:
                 self._try(account)
+
+    def _hides_signal(self, rival: Account) -> Array:
+        """Sharp detail in parts of the unknown can pass for noise that is uneven or correlated.
+
+        The whitened residuals are then no white noise: neighbours agree, or a few stand out.
+        """
+        detail, rows = self.white.freedom[rival.columns], rival.rows.count
+        if not (is_in_doubt := detail > np.maximum(2 * rival.freedom, rows / 8)).any():
+            return is_in_doubt
+        fitted, _ = rival.residuals(rival.contenders)
+        misfits = rival.noise.whiten(rival.original.data[:, rival.columns] - fitted)
+        misfits /= np.sqrt(np.mean(misfits**2, axis=0))
+        # Each has a standard deviation of 1/√rows under white noise.
+        signs = (
+            np.mean(misfits[1:] * misfits[:-1], axis=0),
+            (np.mean(misfits**4, axis=0) - 3) / 24**0.5,
+        )
+        return is_in_doubt & (np.maximum(*signs) > REFUTED / np.sqrt(rows))
 
     def posterior(self, account: Account, chosen: Array) -> tuple[Array, Array]:
         """The mean and variance for these of the account's columns, over its priors.

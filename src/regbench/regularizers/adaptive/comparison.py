@@ -1,16 +1,20 @@
 """The priors compared on one problem, whose noise is white."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from regbench.candidates.tikhonov import TikhonovPath
-from regbench.problem.arrays import Array, Diagonal, Matrix, column_squares
+from regbench.linalg.modes import Factor
+from regbench.problem.arrays import TINY, Array, Diagonal, Matrix, column_squares
 from regbench.problem.problem import Design, Problem
-from regbench.regularizers.adaptive.evidence import TINY, Evidence, Rows, weigh
-from regbench.regularizers.adaptive.priors import Prior, coarse
+from regbench.regularizers.adaptive.coarse import coarse
+from regbench.regularizers.adaptive.evidence import Evidence, Rows, weigh
+from regbench.regularizers.adaptive.priors import Prior
+
+Kind = TypeVar("Kind", bound=TikhonovPath)
 
 # Scores this close differ by rounding, and the earlier, plainer prior stands.
 TIE = 1e-6
@@ -22,7 +26,6 @@ CAUTION = 1.0
 class Contender:
     """A prior's path on a problem, with its evidence.
 
-    unseen: the prior's pointwise variance where the operator sees nothing.
     splines: the map from a coarse path's unknowns to the problem's.
     barred: the right-hand sides for which it does not compete.
     """
@@ -31,9 +34,20 @@ class Contender:
     path: TikhonovPath
     evidence: Evidence
     design: Design
-    unseen: Array
+    factor: Factor
+    rows: Rows
     splines: Any = None
     barred: Array | bool = False
+
+    @property
+    def past_last_mode(self) -> float:
+        """A fractional prior is continued there, at that mode's variance."""
+        return self.factor.singular_values[-1:].sum() ** (2 * self.prior.power - 2)
+
+    @cached_property
+    def unseen(self) -> Array:
+        """The prior's pointwise variance where the operator sees nothing."""
+        return self.factor.unseen_variance * self.past_last_mode
 
     @cached_property
     def means(self) -> Array:
@@ -77,14 +91,19 @@ class Contender:
     def lifted(self, values: Array) -> Array:
         return values if self.splines is None else self.splines @ values
 
+    def path_of(self, columns: Array, kind: type[Kind]) -> Kind:
+        """For these right-hand sides, on the problem's own unknowns."""
+        modes = self.path.modes.take(columns)
+        parts = {name: getattr(modes, name) for name in ("vectors", "offset", "offset_noise")}
+        lifted: Any = {name: self.lifted(part) for name, part in parts.items() if part is not None}
+        return kind(modes if self.splines is None else replace(modes, **lifted), self.path.power)
+
 
 def contend(problem: Problem, prior: Prior, rows: Rows) -> Contender:
     design, splines = coarse(problem.design) if prior.is_coarse else (problem.design, None)
     factor = prior.factor(design)
     path = TikhonovPath(factor.modes(problem.changed(design=design)), prior.power)
-    # Past its last mode, a fractional prior is continued at that mode's variance.
-    last = factor.singular_values[-1:].sum() ** (2 * prior.power - 2)
-    return Contender(prior, path, weigh(path, rows), design, factor.unseen_variance * last, splines)
+    return Contender(prior, path, weigh(path, rows), design, factor, rows, splines)
 
 
 def winners(contenders: list[Contender]) -> Array:

@@ -1,16 +1,16 @@
 """One prior's λ, noise level and score, under each account of where white noise lies."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regbench.candidates.search import MARGIN, Choice, minimise
 from regbench.candidates.tikhonov import TikhonovPath
-from regbench.problem.arrays import EPS, Array
+from regbench.problem.arrays import EPS, TINY, Array
+from regbench.status import Status
 
 STEP = 0.5
-TINY = float(np.finfo(float).tiny)
 # No data are more exact than this, relatively; below it, likelihoods would compare rounding.
 ROUNDING = 100 * EPS
 # This far below the last mode, in log λ, a fit passes all but a thousandth of it.
@@ -34,6 +34,10 @@ class Rows:
     spare: int | None = None
     outside: Array | None = None
     sigma: float | None = None
+
+    def take(self, columns: Array) -> "Rows":
+        outside = None if self.outside is None else self.outside[columns]
+        return replace(self, total=self.total[columns], outside=outside)
 
     @property
     def charge(self) -> float:
@@ -60,6 +64,7 @@ class Evidence:
     level: where the noise lies: everywhere, nowhere, as given, or more within the range.
     cautious: the position and variance for the bands. Where no row shows the noise, none is
         often likeliest but never certain, so these are the greatest that are nearly as likely.
+    noisy: the score and the variance along the choice's grid, at the likeliest level with noise.
     """
 
     choice: Choice
@@ -67,6 +72,15 @@ class Evidence:
     variance: Array
     level: Array
     cautious: tuple[Array, Array]
+    noisy: Curves
+
+    def choice_for(self, columns: Array, rows: Rows) -> Choice:
+        own = self.choice
+        assert own.curve is not None
+        # A signal that noise alone explains nearly as well has not been found.
+        is_faint = self.score > rows.noise_alone - rows.charge
+        status = np.where(is_faint & (own.status == Status.OK), Status.BOUNDARY, own.status)
+        return Choice(own.positions[columns], status[columns], own.grid, own.curve[:, columns])
 
 
 def weigh(path: TikhonovPath, rows: Rows) -> Evidence:
@@ -94,22 +108,28 @@ def weigh(path: TikhonovPath, rows: Rows) -> Evidence:
     choice = minimise(grid, curve - curve.min(axis=0) + 1, discrete=False)
     place = np.interp(choice.positions, grid, np.arange(len(grid)))
     score, variance = _at(curve, place), _at(variances, place)
+    trend_score = 0.0
     if modes.trend is not None and len(trend := modes.trend**2):
         # A free trend has a variance of its own.
         spread = np.maximum(trend.mean(axis=0), variance)
-        score += len(trend) / 2 * np.log(spread) + trend.sum(axis=0) / (2 * spread) + rows.charge
+        trend_score = (
+            len(trend) / 2 * np.log(spread) + trend.sum(axis=0) / (2 * spread) + rows.charge
+        )
+    level = np.array(list(levels))[best]
+    noisy, noise = levels["model error" if "model error" in levels else "white"]
+    is_exact = level == "none"
+    curves = np.where(is_exact, noisy, curve) + trend_score, np.where(is_exact, noise, variances)
 
     cautious = choice.positions, variance
     outside = 0.0 if rows.spare == 0 else rows.outside
     if rows.sigma is None and outside is not None:
-        noisy, variances = levels["model error" if "model error" in levels else "white"]
         last = len(grid) - 1 - (noisy <= noisy.min(axis=0) + 0.5)[::-1].argmax(axis=0)
         blind = (
             (outside <= rows.floor * rows.count) & (last > place) & np.isfinite(noisy).any(axis=0)
         )
-        widest = grid[last], variances[last, np.arange(path.width)]
+        widest = grid[last], noise[last, np.arange(path.width)]
         cautious = np.where(blind, widest[0], cautious[0]), np.where(blind, widest[1], variance)
-    return Evidence(choice, score, variance, np.array(list(levels))[best], cautious)
+    return Evidence(choice, score + trend_score, variance, level, cautious, curves)
 
 
 def _apart(

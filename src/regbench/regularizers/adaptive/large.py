@@ -1,7 +1,7 @@
 """Priors with fine detail on an operator too large to factor, weighed by Lanczos's method."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,10 +9,10 @@ from regbench.candidates.krylov import HybridPath, KrylovRun, probes_of
 from regbench.linalg.golub_kahan import Whitened, WhitenedInRkhs
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem
-from regbench.regularizers.adaptive.accounts import SATURATED
+from regbench.regularizers.adaptive.accounts import saturation
 from regbench.regularizers.adaptive.evidence import Evidence, Rows, weigh
 from regbench.regularizers.adaptive.posterior import IteratedPosterior
-from regbench.regularizers.adaptive.priors import FINE_ORDERS, coarse
+from regbench.regularizers.adaptive.priors import FINE_ORDERS
 
 MAX_ITERATIONS = 1500
 # A run must have converged this far below its choice, in log λ, or a better one may lie there.
@@ -37,10 +37,11 @@ class WhitenedByWalk(Whitened):
         values = self._start(whitened)
         for first in reversed(range(self.order)):
             np.cumsum(values[first:], axis=0, out=values[first:])
-        return super().lift(values)
+        return super().lift(values[self.design.space.differentiable(1).ranks])
 
     def adjoint(self, misfit: Array) -> Array:
         values = super().lift(self.design.operator.T @ misfit)
+        values = values[self.design.space.differentiable(1).order]
         for first in range(self.order):
             values[first:] = np.cumsum(values[first:][::-1], axis=0)[::-1]
         return self._start(values)
@@ -90,11 +91,11 @@ def iterated_rivals(
 ) -> Iterator[Iterated]:
     """`freedom`: that of the best coarse fit."""
     design = problem.design
-    rows = replace(rows, total=rows.total[[column]])
+    rows = rows.take(np.array([column]))
     for name, operator in (("l2", Whitened(design)), ("fractional s=1", WhitenedInRkhs(design))):
         yield (found := _iterate(name, operator, problem.data[:, column], rows))
         freedom = max(freedom, found.freedom) if name == "l2" else freedom
-    if design.space.grid is not None and freedom > SATURATED * coarse(design)[0].space.size:
+    if design.space.differentiable(1).dimension == 1 and freedom > saturation(design):
         for order in FINE_ORDERS:
             yield _iterate(
                 f"h{order}", WhitenedByWalk(design, order), problem.data[:, column], rows

@@ -16,15 +16,22 @@ def correlation(smoothness: float, distance: Array) -> Array:
     return polynomial * np.exp(-scaled)
 
 
-def matern_root(grid: Array, smoothness: float, length: float) -> Array:
-    """L with L·Lᵀ the covariance; `length` is a share of the grid's extent."""
-    places = np.round((grid - grid.min()) / np.ptp(grid), 12)
-    return _root(places.tobytes(), smoothness, length)
+def matern_root(points: Array, smoothness: float, length: float) -> Array:
+    """L with L·Lᵀ the covariance of (points × dimension); `length` is a share of their extent."""
+    places = np.round((points - points.min(axis=0)) / np.ptp(points, axis=0).max(), 12)
+    return _root(places.tobytes(), places.shape, smoothness, length)
+
+
+def window(points: Array) -> Array:
+    """1 in the middle, and nearly 0 at the edges."""
+    shares = (points - points.min(axis=0)) / np.ptp(points, axis=0).clip(EPS)
+    return np.prod(np.sin(np.pi * (0.02 + 0.96 * shares)), axis=1)
 
 
 @lru_cache(maxsize=64)
-def _root(packed_places: bytes, smoothness: float, length: float) -> Array:
-    places = np.frombuffer(packed_places) / length
-    values, vectors = np.linalg.eigh(correlation(smoothness, np.abs(places[:, None] - places)))
+def _root(packed: bytes, shape: tuple[int, int], smoothness: float, length: float) -> Array:
+    places = np.frombuffer(packed).reshape(shape) / length
+    distances = np.linalg.norm(places[:, None] - places, axis=2)
+    values, vectors = np.linalg.eigh(correlation(smoothness, distances))
     kept = values > 16 * EPS * values[-1]
     return vectors[:, kept] * np.sqrt(values[kept])

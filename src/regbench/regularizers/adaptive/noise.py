@@ -53,10 +53,14 @@ class Noise:
 
 
 def plausible_correlations(misfits: Array, freedom: Array) -> list[float]:
-    """All; but a long residual that the fit has hardly touched shows which, and saves the rest."""
-    if len(misfits) < LONG_RESIDUAL or freedom.mean(axis=0).min() < 0.98:
-        return list(CORRELATIONS)
+    """All; but a residual that the fit has hardly touched shows which, and saves the rest."""
     seen = (misfits[1:] * misfits[:-1]).sum(axis=0) / (misfits**2).sum(axis=0)
+    used = 1 - freedom.mean(axis=0)
+    # A smooth fit lowers the correlation by about the share of the rows that it uses.
+    if (used < 0.25).all() and (seen + 1.5 * used < CORRELATIONS[0] / 2).all():
+        return []
+    if len(misfits) < LONG_RESIDUAL or used.max() > 0.02:
+        return list(CORRELATIONS)
     gaps = np.abs(np.arctanh([0, *CORRELATIONS])[:, None] - np.arctanh(seen))
     is_near = (gaps < gaps.min(axis=0) + 0.2).any(axis=1)
     return [c for c, near in zip(CORRELATIONS, is_near[1:], strict=True) if near]

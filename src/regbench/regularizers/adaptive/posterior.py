@@ -3,6 +3,9 @@
 import numpy as np
 
 from regbench.candidates.base import Candidates
+from regbench.candidates.binned import BinnedPath
+from regbench.candidates.bounded import BoundedPath
+from regbench.candidates.convex import LadderPath
 from regbench.candidates.krylov import HybridPath
 from regbench.candidates.tikhonov import TikhonovPath
 from regbench.problem.arrays import Array
@@ -28,6 +31,18 @@ class Posterior(Candidates):
 
 
 class FactoredPosterior(Posterior, TikhonovPath):
+    pass
+
+
+class BoundedPosterior(Posterior, BoundedPath):
+    pass
+
+
+class BinnedPosterior(Posterior, BinnedPath):
+    pass
+
+
+class LadderPosterior(Posterior, LadderPath):
     pass
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,9 @@ import numpy as np
 from regbench.errors import NotApplicable
 from regbench.linalg.modes import Factor, euclidean_factor, factorise, weighted_factor
 from regbench.problem.arrays import EPS, Diagonal, column_squares
-from regbench.problem.basis import Basis
 from regbench.problem.problem import Design, can_factor
-from regbench.problem.space import Space
-from regbench.regularizers.adaptive.matern import matern_root
+from regbench.regularizers.adaptive.coarse import COARSE_SIZE, coarse
+from regbench.regularizers.adaptive.matern import matern_root, window
 from regbench.regularizers.penalties import derivative_factor
 
 # benchmarks/ablation.py measures what each of these families of priors is worth.
@@ -26,12 +26,10 @@ MATERN = {
     1.5: (0.1, 0.3, 1.0),
     np.inf: (0.02, 0.035, 0.06, 0.1, 0.14, 0.2, 0.3, 0.45, 1.0),
 }
+# These also come times a window, for an unknown that dies away inside its grid.
+FADING = (1.5, 0.2), (np.inf, 0.06), (np.inf, 0.1), (np.inf, 0.2)
 # The derivatives that are penalised, over a free trend.
 COARSE_ORDERS, FINE_ORDERS = (2,), (1, 2)
-# On a longer grid, smooth priors are splines with this many functions, and cost no n³.
-COARSE_SIZE = 256
-# Past this many rows or unknowns they grow fewer, so that memory grows like the root of the size.
-COARSE_REACH = 60_000
 
 
 @dataclass(frozen=True)
@@ -44,24 +42,30 @@ class Prior:
     is_coarse: bool = False
 
 
-def _has_grid(design: Design) -> bool:
+def has_mesh(design: Design) -> bool:
+    mesh = design.space.mesh
     # A scale and a noise level use up two rows, and leave nothing to judge a prior by.
-    is_large_enough = min(design.space.size, design.rows) > 2
-    return (
-        design.space.grid is not None
-        and is_large_enough
-        and not isinstance(design.operator, Diagonal)
+    is_large_enough = mesh is not None and min(mesh.size, design.rows) > 2
+    return is_large_enough and not isinstance(design.operator, Diagonal)
+
+
+def matern(smoothness: float, length: float, by_index: bool = False, fades: bool = False) -> Prior:
+    factor = partial(
+        _matern_factor, smoothness=smoothness, length=length, by_index=by_index, fades=fades
     )
-
-
-def _matern(smoothness: float, length: float) -> Prior:
-    factor = partial(_matern_factor, smoothness=smoothness, length=length)
-    return Prior(f"matern nu={smoothness:g} length={length:g}", factor, is_coarse=True)
+    name = (
+        f"matern nu={smoothness:g} length={length:g}"
+        + " in the index" * by_index
+        + ", fading" * fades
+    )
+    return Prior(name, factor, is_coarse=True)
 
 
 def _walks(design: Design, orders: tuple[int, ...], is_coarse: bool) -> Iterator[Prior]:
     for order in orders:
-        if min(design.space.size, design.rows) > order + 2:
+        if min(design.space.placed.sum(), design.rows) > order + 2 + len(
+            design.space.free_directions.T
+        ):
             yield Prior(f"h{order}", partial(derivative_factor, order=order), 1.0, is_coarse)
 
 
@@ -71,10 +75,16 @@ def priors(design: Design) -> Iterator[Prior]:
         yield Prior("l2", euclidean_factor)
         for s in FRACTIONS if design.rows > 2 else ():
             yield Prior(f"fractional s={s:g}", _fractional_factor, 1 + s)
-    if _has_grid(design):
-        for smoothness, lengths in MATERN.items():
+    if has_mesh(design):
+        mesh: Any = design.space.mesh
+        side = min(mesh.size, COARSE_SIZE) ** (1 / mesh.dimension)
+        # Points are often spaced by the detail that is expected, as on a logarithmic grid.
+        for by_index, smoothness in product((False, True)[: 1 + mesh.is_uneven_line], MATERN):
             # Below the grid's spacing, it would be l2 again.
-            yield from (_matern(smoothness, x) for x in lengths if x * design.space.size >= 1)
+            yield from (
+                matern(smoothness, x, by_index) for x in MATERN[smoothness] if x * side >= 1
+            )
+        yield from (matern(*pair, mesh.is_uneven_line, fades=True) for pair in FADING)
         yield from _walks(design, COARSE_ORDERS, is_coarse=True)
     elif not design.is_direct:
         raise NotApplicable("an operator too large to factor needs a grid for its unknowns")
@@ -83,12 +93,15 @@ def priors(design: Design) -> Iterator[Prior]:
 def fine_priors(design: Design) -> Iterator[Prior]:
     """For detail that the coarse functions cannot hold; each costs a whole SVD."""
     size = design.space.size
-    if _has_grid(design) and size > COARSE_SIZE and can_factor(size, size):
+    if has_mesh(design) and coarse(design)[1] is not None and can_factor(size, size):
         yield from _walks(design, FINE_ORDERS, is_coarse=False)
 
 
 def scouts(design: Design) -> list[Prior]:
-    return [_matern(1.5, 0.3), _matern(np.inf, 0.06)] if _has_grid(design) else []
+    if not has_mesh(design):
+        return []
+    by_index = design.space.differentiable(1).is_uneven_line
+    return [matern(1.5, 0.3, by_index), matern(np.inf, 0.06, by_index)]
 
 
 def _fractional_factor(design: Design) -> Factor:
@@ -99,34 +112,16 @@ def _fractional_factor(design: Design) -> Factor:
     return design.once("raised", lambda: factorise(design, space.with_diagonal(raised).whitener))
 
 
-def _matern_factor(design: Design, smoothness: float, length: float) -> Factor:
+def _matern_factor(
+    design: Design, smoothness: float, length: float, by_index: bool, fades: bool
+) -> Factor:
     def compute() -> Factor:
-        assert design.space.grid is not None
-        root = matern_root(design.space.grid, smoothness, length)
-        return factorise(design, root, covariance_error=EPS * column_squares(root).max())
+        mesh = design.space.differentiable(1)
+        points = mesh.ranks[:, None] if by_index else mesh.points
+        root = matern_root(points, smoothness, length)
+        if fades:
+            root = root * window(points)[:, None]
+        error = EPS * column_squares(root).max()
+        return factorise(design, design.space.embedded(root), covariance_error=error)
 
-    return design.once(("matern", smoothness, length), compute)
-
-
-def coarse(design: Design) -> tuple[Design, Any]:
-    """The design on which smooth priors are factored, and the map from its unknowns, or None."""
-
-    def compute() -> tuple[Design, Any]:
-        space, (rows, unknowns) = design.space, design.operator.shape
-        size = max(int(COARSE_SIZE * min(COARSE_REACH / max(rows, unknowns), 1) ** 0.5), 16)
-        assert space.grid is not None
-        basis = Basis(1.0, size - 3, 3)
-        splines = basis.values((space.grid - space.grid.min()) / np.ptp(space.grid))
-        splines = splines.multiply(space.explored[:, None]).tocsc()
-        if isinstance(design.operator, np.ndarray):
-            images = design.operator @ splines
-        else:
-            images = np.empty((rows, size), order="F")
-            for index in range(size):
-                images[:, index] = design.operator @ splines[:, [index]].toarray().ravel()
-        places = np.convolve(basis.knots[1:-1], np.ones(3) / 3, "valid")  # so that lines stay lines
-        return Design(images, Space(splines.T @ space.diagonal, places), design.rows), splines
-
-    if design.space.size <= COARSE_SIZE:
-        return design, None
-    return design.once("coarse", compute)
+    return design.once(("matern", smoothness, length, by_index, fades), compute)

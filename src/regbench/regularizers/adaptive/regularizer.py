@@ -2,23 +2,32 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from pydantic import model_validator
 
 from regbench.candidates.base import Candidates
-from regbench.candidates.search import Choice
+from regbench.candidates.convex import Rung
 from regbench.errors import NotApplicable
+from regbench.linalg.active_set import EXACT_UNKNOWNS
+from regbench.linalg.shifted import is_dense
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem
 from regbench.problem.rows import informative_rows
-from regbench.regularizers.adaptive.accounts import Account, Inquiry
+from regbench.regularizers.adaptive.accounts import Account, Inquiry, saturation
+from regbench.regularizers.adaptive.bounds import Entrant, likeliest_within
 from regbench.regularizers.adaptive.comparison import Contender, winners
+from regbench.regularizers.adaptive.features import Featured, features_in
 from regbench.regularizers.adaptive.large import iterated_rivals
+from regbench.regularizers.adaptive.pictures import (
+    Smooth,
+    absolute_rival,
+    is_picture,
+    picture_posterior,
+)
 from regbench.regularizers.adaptive.posterior import FactoredPosterior, Posterior
 from regbench.regularizers.base import OnFactors, Traits
-from regbench.status import Status
 
 # Each prior holds its estimates while they are compared, so right-hand sides go in batches.
 BATCH_ENTRIES = 250_000
@@ -33,6 +42,7 @@ class Adaptive(OnFactors):
     known_noise: bool = False
 
     uses_measure = False
+    honours = frozenset({"bounds", "free"})
 
     @model_validator(mode="after")
     def _lam_is_free(self) -> Self:
@@ -66,61 +76,124 @@ class Adaptive(OnFactors):
 
 
 def _posteriors(problem: Problem, sigma: float | None) -> Iterator[Posterior]:
+    design = problem.design
+    if is_picture(design):
+        for column in range(problem.columns):
+            path = picture_posterior(problem.column(column), sigma)
+            path.columns = np.array([column])
+            yield path
+        return
+    if design.has_waves:  # small, and the dense priors are the richer
+        problem = problem.changed(design=design.with_array())
     inquiry = Inquiry(problem, sigma)
+    featured = features_in(inquiry)
     for number, account in enumerate(inquiry.accounts):
         contenders = account.contenders
         best, owned = winners(contenders), inquiry.owners[account.columns] == number
-        for local in np.flatnonzero(owned) if not problem.design.is_direct else ():
-            if rival := _iterated(inquiry.white, account, contenders[best[local]], int(local)):
-                owned[local] = False
-                yield rival
+        for local in np.flatnonzero(owned):
+            column = int(account.columns[local])
+            if own := _particular(
+                inquiry, account, contenders[best[local]], int(local), featured.get(column)
+            ):
+                own.columns, owned[local] = np.array([column]), False
+                yield own
         for index in np.unique(best[owned]):
             levels = contenders[index].evidence.level
             for level in np.unique(levels[owned & (best == index)]):
                 chosen = np.flatnonzero(owned & (best == index) & (levels == level))
-                yield _factored(inquiry, account, contenders[index], chosen)
+                path = _factored(account, contenders[index], chosen)
+                path.mean, path.variance = inquiry.posterior(account, chosen)
+                path.columns = account.columns[chosen]
+                yield path
 
 
-def _factored(inquiry: Inquiry, account: Account, contender: Contender, chosen: Array) -> Posterior:
-    modes, evidence = contender.path.modes.take(chosen), contender.evidence
-    if contender.splines is not None:
-        names = ("vectors", "offset", "offset_noise")
-        parts = {name: getattr(modes, name) for name in names}
-        lifted: Any = {k: contender.lifted(v) for k, v in parts.items() if v is not None}
-        modes = replace(modes, **lifted)
-    path, own = FactoredPosterior(modes, contender.path.power), evidence.choice
-    assert own.curve is not None
-    # A signal that noise alone explains nearly as well has not been found.
-    is_faint = evidence.score > account.rows.noise_alone - account.rows.charge
-    status = np.where(is_faint & (own.status == Status.OK), Status.BOUNDARY, own.status)
-    path.most_likely = Choice(own.positions[chosen], status[chosen], own.grid, own.curve[:, chosen])
-    path.noise, (path.mean, path.variance) = (
-        evidence.variance[chosen],
-        inquiry.posterior(account, chosen),
-    )
-    path.columns, path.weighs_rows = account.columns[chosen], not account.noise.is_white
-    shape, level = account.noise.name, str(evidence.level[chosen[0]])
-    name = (
-        level
-        if shape == "white" or level == "none"
-        else shape + ", model error" * (level != "white")
-    )
-    path.labels = {"prior": contender.prior.name, "noise_model": name}
+def _particular(
+    inquiry: Inquiry, account: Account, winner: Contender, local: int, featured: Featured | None
+) -> Posterior | None:
+    """The posterior of one right-hand side, unless it is that of the winner of the smooth priors."""
+    design, space, only = account.problem.design, account.problem.space, np.array([local])
+    if space.mesh is not None and space.mesh.dimension > 1 and is_dense(design):
+        at, (mean, variance) = winner.evidence.choice.positions, inquiry.posterior(account, only)
+        rung = Rung(np.nan, mean[:, 0], winner.freedom[local], winner.path.residuals_at(at)[local])
+        smooth = Smooth("", None, rung, winner.evidence.variance[local], variance[:, 0])
+        smooth.has_rivals = winner.evidence.level[local] != "none"
+        if rival := absolute_rival(account.problem.column(local), smooth, account.sigma):
+            return _labelled(rival, account, rival.labels["prior"], rival.labels["noise_model"])
+    if space.bounds is not None:
+        return _bounded(inquiry, account, winner, local, featured)
+    if not design.is_direct and space.free is None:
+        least = winner.evidence.score[local] + account.overhead - inquiry.white.rows.charge
+        least = featured.score if featured else least
+        if rival := _iterated(
+            inquiry.white, int(account.columns[local]), least, winner.freedom[local]
+        ):
+            return rival
+    if featured is None:
+        return None
+    path = _factored(featured.account, featured.contender, np.arange(1))
+    path.mean, path.weighs_rows = featured.contender.means, True
+    path.variance = _variance(featured, inquiry.posterior(account, only)[1])
     return path
 
 
-def _iterated(white: Account, account: Account, coarse: Contender, local: int) -> Posterior | None:
-    """The best prior with fine detail, if it is clearly likelier than the best coarse one."""
-    column = int(account.columns[local])
+def _variance(featured: Featured, smooth: Array) -> Array:
+    """That of the smooth priors, if the features are blurred: their bell is a guess."""
+    own = featured.contender.variances(slice(None)) + featured.spread[:, None]
+    return np.maximum(own, smooth) if featured.atoms.width else own
+
+
+def _factored(account: Account, contender: Contender, chosen: Array) -> Posterior:
+    path, evidence = contender.path_of(chosen, FactoredPosterior), contender.evidence
+    path.most_likely = evidence.choice_for(chosen, contender.rows)
+    path.noise = evidence.variance[chosen]
+    return _labelled(path, account, contender.prior.name, str(evidence.level[chosen[0]]))
+
+
+def _labelled(path: Posterior, account: Account, prior: str, level: str) -> Posterior:
+    noise = account.noise.name
+    path.weighs_rows |= not account.noise.is_white
+    if account.noise.is_white or level == "none":
+        noise = level
+    elif level != "white":
+        noise += ", model error"
+    path.labels = {"prior": prior, "noise_model": noise}
+    return path
+
+
+def _bounded(
+    inquiry: Inquiry, account: Account, winner: Contender, local: int, featured: Featured | None
+) -> Posterior | None:
+    problem, only = account.problem.column(local), np.array([local])
+    design = problem.design
+    entrants = [Entrant(c, local, problem, account.overhead) for c in account.contenders]
+    if featured is not None:
+        handicap = featured.score - featured.contender.evidences[0]
+        entrants.append(Entrant(featured.contender, 0, featured.problem, handicap))
+    is_fine = design.space.size > EXACT_UNKNOWNS and (
+        design.space.mesh is None or winner.freedom[local] > saturation(design)
+    )
+    if (is_fine and featured is None) or (held := likeliest_within(entrants)) is None:
+        path = picture_posterior(problem, account.sigma)
+        return _labelled(path, account, path.labels["prior"], path.labels["noise_model"])
+    contender, column, path = held.entrant.contender, np.array([held.entrant.column]), held.path
+    path.most_likely = contender.evidence.choice_for(column, contender.rows)
+    path.most_likely.positions = np.array([held.position])
+    path.noise, path.mean = np.array([held.variance]), path.solutions(path.most_likely.positions)
+    path.variance = inquiry.posterior(account, only)[1]
+    if featured is not None and contender is featured.contender:
+        account, path.weighs_rows = featured.account, True
+        path.variance = _variance(featured, path.variance)
+    return _labelled(path, account, contender.prior.name, held.level)
+
+
+def _iterated(white: Account, column: int, least: float, freedom: float) -> Posterior | None:
+    """The best prior with fine detail, if its score is below `least`."""
     if not white.rows.total[column]:
         return None
-    least, best = coarse.evidence.score[local] + account.overhead - white.rows.charge, None
-    for rival in iterated_rivals(white.problem, column, white.rows, float(coarse.freedom[local])):
+    best = None
+    for rival in iterated_rivals(white.problem, column, white.rows, float(freedom)):
         if rival.evidence.score[0] < least:
             least, best = rival.evidence.score[0], rival
     if best is None:
         return None
-    path = best.posterior()
-    path.columns = np.array([column])
-    path.labels = {"prior": best.name, "noise_model": str(best.evidence.level[0])}
-    return path
+    return _labelled(best.posterior(), white, best.name, str(best.evidence.level[0]))

@@ -20,7 +20,14 @@ from regbench.regularizers.outside.counting import Counted
 # A solver that names one of these, and is given no value for it, gets the problem's.
 FROM_PROBLEM: dict[str, Callable[[Problem], Any]] = {
     "sigma": lambda problem: problem.sigma,
-    "grid": lambda problem: problem.space.grid,
+    "grid": lambda problem: (
+        problem.space.grid
+        if problem.space.grid is not None
+        else getattr(problem.space.mesh, "points", None)
+    ),
+    "shape": lambda problem: getattr(problem.space.lattice, "shape", None),
+    "bounds": lambda problem: tuple(problem.space.bounds or (-np.inf, np.inf)),
+    "free": lambda problem: np.flatnonzero(~problem.space.placed),
     "weights": lambda problem: read_only(problem.space.diagonal),
 }
 MAX_RESTORED_ENTRIES = 50_000_000
@@ -36,6 +43,10 @@ class OutsideSolver(Regularizer):
 
     def parameters(self) -> dict[str, Any]:
         return self.given
+
+    @property
+    def honours(self) -> frozenset[str]:  # type: ignore[override]
+        return frozenset(self.supplied)
 
     def traits(self) -> Traits:
         return replace(

@@ -1,0 +1,125 @@
+"""The alternating direction method of multipliers, for what is too large to solve exactly.
+
+S. Boyd, N. Parikh, E. Chu, B. Peleato and J. Eckstein, Distributed optimization and statistical
+learning via the alternating direction method of multipliers (2011), sections 3.3 and 3.4.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from regbench.linalg.shifted import Penalised, shifted_solver, wave_gains
+from regbench.problem.arrays import TINY, Array
+from regbench.problem.problem import Design
+
+RELAXATION = 1.8
+# Convergence is looked at, and the weights are balanced, this often.
+CHECK_EVERY = 10
+# How far conjugate gradients bring the residual down: within an iteration, and by themselves.
+INNER_FALL, WHOLE_FALL = 0.2, 1e-3
+
+
+@dataclass(frozen=True)
+class Penalty:
+    """‖Kc‖² if `blocks` is 0; else the sum of the norms of Kc across that many blocks of rows."""
+
+    of: Penalised
+    blocks: int = 0
+
+    def sizes(self, values: Array) -> Array:
+        parts = values.reshape(self.blocks, -1, values.shape[1])
+        return np.sqrt(np.einsum("bik,bik->ik", parts, parts))
+
+    def shrunk(self, values: Array, threshold: float) -> Array:
+        kept = 1 - threshold / np.maximum(self.sizes(values), threshold)
+        return (values.reshape(self.blocks, *kept.shape) * kept).reshape(values.shape)
+
+
+@dataclass(eq=False)
+class _Copy:
+    """z = Kc, held to it with this weight and the scaled multipliers `dual`."""
+
+    of: Penalised
+    nearest: Callable[[Array, float], Array]
+    weight: float
+    value: Array
+    dual: Array
+
+    def reweigh(self, weight: float) -> None:
+        self.dual *= self.weight / weight
+        self.weight = weight
+
+    def update(self, solutions: Array, balance: bool) -> float:
+        """If it balances the weight, it returns the greater relative residual."""
+        image, before = self.of.matrix @ solutions, self.value
+        self.dual += RELAXATION * image
+        self.dual -= (RELAXATION - 1) * before
+        self.value = self.nearest(self.dual, self.weight)
+        self.dual -= self.value
+        if not balance:
+            return np.inf
+        norm, back = np.linalg.norm, self.of.matrix.T
+        size = max(norm(image), norm(self.value), 1e-6 * norm(solutions)) + TINY
+        apart, moved = norm(image - self.value) / size, norm(back @ (self.value - before))
+        moved /= max(norm(back @ self.dual), 1e-3 * size)
+        if not 1 / 3 < (ratio := (apart + 1e-30) / (moved + 1e-30)) < 3:
+            self.reweigh(self.weight * float(np.clip(np.sqrt(ratio), 1 / 4, 4)))
+        return float(max(apart, moved))
+
+
+class Splitting:
+    """‖y − Dc‖² + λ·penalty within the space's bounds. Each λ starts from the one before.
+
+    The columns of `data` go in step, so that their differences are smooth in the data.
+    gap: the relative residual at which the latest solve ended.
+    """
+
+    def __init__(self, design: Design, penalty: Penalty, data: Array, start: Array) -> None:
+        self.design, self.penalty, self.solutions = design, penalty, start
+        self.gap = 0.0
+        self._right, self._lam = design.operator.T @ data, 0.0
+        self._copies: list[_Copy] = []
+
+    def solve(self, lam: float, tolerance: float, limit: int) -> Array:
+        self._prepare(lam)
+        fixed = [] if self.penalty.blocks else [(lam, self.penalty.of)]
+        bounds, weights, copies = self.design.space.bounds, None, self._copies
+        for count in range(1, limit + 1):
+            if weights != (weights := [copy.weight for copy in copies]):
+                solve = shifted_solver(self.design, fixed + [(c.weight, c.of) for c in copies])
+            right = self._right + sum(
+                c.weight * (c.of.matrix.T @ (c.value - c.dual)) for c in copies
+            )
+            before = self.solutions
+            self.solutions = solve(right, before, INNER_FALL if copies else WHOLE_FALL)
+            gaps = [copy.update(self.solutions, count % CHECK_EVERY == 0) for copy in copies]
+            if not copies:
+                gaps = [np.linalg.norm(self.solutions - before) / (np.linalg.norm(before) + TINY)]
+            self.gap = float(max(gaps))
+            if self.gap < tolerance:
+                break
+        return self.solutions if bounds is None else bounds.clip(self.solutions)
+
+    def _prepare(self, lam: float) -> None:
+        space, penalty, earlier = self.design.space, self.penalty, self._lam
+        self._lam = lam
+        if earlier:
+            for copy in self._copies:
+                copy.weight *= lam / earlier if penalty.blocks else np.sqrt(lam / earlier)
+            return
+        # Where the penalty's curvature is that of the data, for the waves that are half passed.
+        curvature = np.sqrt(lam * np.mean(penalty.of.spectrum) * wave_gains(self.design).mean())
+        if penalty.blocks:
+            typical = penalty.sizes(penalty.of.matrix @ self.solutions).mean()
+            curvature = lam / (2 * typical) if typical else wave_gains(self.design).mean()
+            self._copy(penalty.of, self._shrunk, curvature)
+        if (bounds := space.bounds) is not None:
+            self._copy(Penalised.values(space), lambda c, _: bounds.clip(c), curvature / 10)
+
+    def _shrunk(self, values: Array, weight: float) -> Array:
+        return self.penalty.shrunk(values, self._lam / (2 * weight))
+
+    def _copy(self, of: Penalised, nearest: Callable[[Array, float], Array], weight: float) -> None:
+        value = of.matrix @ self.solutions
+        self._copies.append(_Copy(of, nearest, float(weight), value, np.zeros_like(value)))

@@ -1,0 +1,262 @@
+"""Jumps and spikes on a line, where the data clearly show them.
+
+Once their places are found they are a Gaussian prior like any other, which pays for the search.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
+
+import numpy as np
+
+from regbench.candidates.tikhonov import TikhonovPath
+from regbench.linalg.compression import compression_of
+from regbench.linalg.modes import Factor, factorise
+from regbench.problem.arrays import Array, column_squares
+from regbench.problem.problem import Design, Problem
+from regbench.problem.space import Space
+from regbench.regularizers.adaptive.accounts import Account, Inquiry
+from regbench.regularizers.adaptive.atoms import Atoms
+from regbench.regularizers.adaptive.coarse import images_of
+from regbench.regularizers.adaptive.comparison import Contender, contend, winners
+from regbench.regularizers.adaptive.evidence import EXACT_BELOW, weigh
+from regbench.regularizers.adaptive.priors import Prior, has_mesh, matern
+from regbench.regularizers.adaptive.support import (
+    BACKGROUND_STEPS,
+    Best,
+    Regression,
+    Supports,
+    joined,
+)
+
+# The log-likelihood by which they must beat every smooth prior: spikes, and jumps. A false spike
+# costs far more than a false jump. benchmarks/ablation.py tries none.
+MARGINS = 5.0, 2.0
+# Each has a place and a size, and so must have this many of the degrees of freedom to itself.
+FREEDOM_EACH, MOST_FEATURES = 2.0, 40
+# A narrow peak or a steep front also looks sharp, so the search is repeated with blurred atoms.
+# Sharp ones must beat those by this much; but the finest blur, of one point, must beat them,
+# unless there are bounds.
+SHARP_MARGINS, FINE_MARGIN = (2.0, 0.0), 2.0
+# Below this share of the data's squares, the search cannot tell misfits apart.
+EXACT = 1e-14
+# A mode of the background is left out of the final prior if less than this share of it passes.
+FAINT = 1e-4
+
+
+@dataclass
+class Featured:
+    """A prior with features for one right-hand side, under the noise of `account`.
+
+    score: in the original rows, with the search's cost and the margin.
+    spread: the pointwise variance that the features' uncertain places add.
+    """
+
+    account: Account
+    problem: Problem
+    contender: Contender
+    score: float
+    spread: Array
+    atoms: Atoms
+
+
+def features_in(inquiry: Inquiry) -> dict[int, Featured]:
+    """By right-hand side. Features can pass for uneven noise, so white noise is always tried."""
+    design, found = inquiry.white.problem.design, dict[int, Featured]()
+    if not has_mesh(design) or design.space.differentiable(1).dimension > 1:
+        return found
+    least = inquiry.least.copy()
+    for number, account in enumerate(inquiry.accounts):
+        asked = np.flatnonzero((inquiry.owners[account.columns] == number) | (number == 0))
+        for column, featured in _Search(account).features(asked, inquiry.least):
+            if featured.score < least[column]:
+                least[column], found[column] = featured.score, featured
+    return {column: one for column, one in found.items() if _is_credible(one.atoms, design.space)}
+
+
+def _is_credible(atoms: Atoms, space: Space) -> bool:
+    # Bounds already let the smooth priors make narrow peaks and steep fronts, and with no guess at
+    # their shape. A peak one point wide is most often standing in for something else.
+    return not atoms.width or (space.bounds is None and (atoms.are_steps or atoms.width > 1))
+
+
+@dataclass
+class _Search:
+    account: Account
+
+    @cached_property
+    def background(self) -> Contender:
+        design = self.account.problem.design
+        prior = matern(1.5, 1.0, design.space.differentiable(1).is_uneven_line)
+        known = (c for c in self.account.contenders if c.prior.name == prior.name)
+        return next(known, None) or contend(self.account.problem, prior, self.account.rows)
+
+    @property
+    def positions(self) -> Array:
+        """The background's own log λ; for an exact fit, the greatest that is one."""
+        exact = self.background.path.last_cutoff - EXACT_BELOW
+        return np.maximum(self.background.evidence.choice.positions, exact)
+
+    @cached_property
+    def gaussian(self) -> tuple[Array, Array, Array]:
+        """Of each smooth winner: its degrees of freedom, whether its noise is in all rows, and σ²."""
+        contenders = self.account.contenders
+        best = winners(contenders), np.arange(len(self.account.columns))
+        levels = np.array([c.evidence.level for c in contenders])[best]
+        noise = np.array([c.evidence.variance for c in contenders])[best]
+        return self.account.freedom, levels != "model error", noise
+
+    @cached_property
+    def rotated(self) -> tuple[Array, Array, Array, Array]:
+        """The rows along the background's modes: its spectrum, the operator, the data, the rest."""
+        problem, background = self.account.problem, self.background
+        design, space, modes = problem.design, problem.space, background.path.modes
+        if not design.is_direct:
+            # Only the range of the background's leading modes, at a product each.
+            kept = slice(int(3 * self.gaussian[0].max()) + 10)
+            values, rows = modes.singular_values[kept], []
+            for vector, value in zip(modes.vectors.T, values, strict=False):
+                rows.append(design.operator.T @ (background.design.operator @ vector) / value)
+            rest = modes.outside_residual + column_squares(modes.beta[len(values) :])
+            return values**2, np.array(rows), modes.beta[kept], rest
+        compression = compression_of(design)
+        data, rest = compression.apply(problem.data)
+
+        def compute() -> tuple[Array, Array, Array]:
+            seen = compression.core
+            turn = np.linalg.qr(seen @ space.free_directions, mode="complete")[0]
+            turn = turn[:, (~space.placed).sum() :]
+            left, values, _ = np.linalg.svd(turn.T @ (seen @ background.lifted(modes.vectors)))
+            turn = (turn @ left).T
+            return np.pad(values**2, (0, len(turn) - len(values))), turn, turn @ seen
+
+        spectrum, turn, operator = design.once("background", compute)
+        return spectrum, operator, turn @ data, rest
+
+    def regression(self, atoms: Atoms) -> Regression:
+        spectrum, operator, data, rest = self.rotated
+        space, rows, is_white = self.account.problem.space, self.account.rows, self.gaussian[1]
+        images = atoms.images(
+            operator[:, np.flatnonzero(space.placed)[space.differentiable(1).order]]
+        )
+        count = np.where(is_white, rows.count - (~space.placed).sum(), len(data))
+        outside = rest * is_white + EXACT * rows.total
+        # The first step is a constant.
+        return Regression(
+            spectrum, images, data.T, outside, count, count * self.gaussian[2], int(atoms.are_steps)
+        )
+
+    @cached_property
+    def alone(self) -> Array:
+        """The search's score of the background, for each right-hand side."""
+        regression = self.regression(Atoms(int(self.account.problem.space.placed.sum()), False))
+        positions, every = self.positions, np.arange(len(regression.data))
+        return Supports(regression, every, np.zeros((len(every), 0)), positions, 1.0 + every).score
+
+    def best(self, atoms: Atoms, local: Array, goals: Array, like: Iterable[Supports] = ()) -> Best:
+        """Starting from nothing, with and without a background; and from the supports `like`."""
+        regression, best = self.regression(atoms), Best(goals)
+        for _, group in groupby(sorted(like, key=attrgetter("count")), attrgetter("count")):
+            start = joined(list(group), regression).slid().tuned(BACKGROUND_STEPS)
+            best.note(start)
+            best.prune(start, BACKGROUND_STEPS)
+        most = np.minimum(self.gaussian[0] // FREEDOM_EACH, MOST_FEATURES)
+        # At first, an amplitude may be that of one atom that explains all the data.
+        noise, fitted = self.background.evidence.variance, self.positions
+        ridges = regression.squares.sum(axis=0).mean() * (noise / self.account.rows.total)[local]
+        given = np.zeros((len(local), regression.given))
+        for positions, steps in ((fitted + np.inf, np.zeros(1)), (fitted, BACKGROUND_STEPS)):
+            best.grow(Supports(regression, local, given, positions[local], ridges), steps, most)
+        return best
+
+    def features(self, asked: Array, least: Array) -> Iterator[tuple[int, Featured]]:
+        account, size = self.account, int(self.account.problem.space.placed.sum())
+        behind = self.background.evidences + account.overhead - least[account.columns]
+        if account.problem.space.bounds is not None:
+            # The smooth priors' scores do not yet credit them with knowing the signs: about 1 a mode.
+            behind = behind + self.gaussian[0]
+        asked = asked[(self.gaussian[0][asked] >= FREEDOM_EACH) & np.isfinite(behind[asked])]
+        for are_steps in (True, False) if len(asked) else ():
+            atoms = Atoms(size, are_steps)
+            sharp = self.best(atoms, asked, self.alone - behind - MARGINS[are_steps])
+            for local, (kind, support) in self.with_blurs(atoms, sharp).items():
+                yield int(account.columns[local]), self.featured(local, kind, support)
+
+    def with_blurs(self, atoms: Atoms, sharp: Best) -> dict[int, tuple[Atoms, Supports]]:
+        """Blurred features in place of the sharp ones, where the data allow those."""
+        found = {column: (atoms, support) for column, support in sharp.supports.items()}
+        local, width, blurred = np.array(list(found), int), 1, np.full(len(sharp.scores), np.inf)
+        is_bounded = self.account.problem.space.bounds is not None
+        resolutions = atoms.size / self.gaussian[0]
+        while len(local):
+            allowed = SHARP_MARGINS[atoms.are_steps] if width > 1 or is_bounded else -FINE_MARGIN
+            kind, like = replace(atoms, width=width), [sharp.supports[c] for c in local]
+            best = self.best(kind, local, np.minimum(sharp.scores + allowed, blurred), like)
+            for column, support in best.supports.items():
+                found[column], blurred[column] = (kind, support), best.scores[column]
+            width = max(2 * width, 2 ** int(np.log2(resolutions[local].min() / 8)))
+            is_gaining = np.isin(local, list(best.supports))
+            if is_bounded:  # which blur wins does not matter there
+                local, is_gaining = local[~is_gaining], is_gaining[~is_gaining]
+            local = local[
+                (width <= np.maximum(resolutions[local] / 2, 2))
+                | is_gaining & (width < atoms.size / 8)
+            ]
+        return found
+
+    def featured(self, local: int, atoms: Atoms, support: Supports) -> Featured:
+        account, background = self.account, self.background
+        problem = account.problem.column(local)
+        space, ranks = problem.space, problem.space.differentiable(1).ranks
+        variances, dragged = support.uncertainties()
+        shapes, spreads = atoms.moments(support.places[0], variances * (not atoms.width))
+        position = support.positions
+        passed = background.path.filters(position)[0][0] > FAINT
+        smooth = background.lifted(background.path.modes.vectors[:, passed]) * np.exp(-position / 2)
+        seen, root = (
+            np.hstack([space.embedded(part.T[ranks]) / np.sqrt(support.ridges), smooth])
+            * space.explored[:, None]
+            for part in (atoms.as_seen(support.places[0], support.of.smoothness), shapes)
+        )
+        own, factor = _thin_factor(problem.design, seen, root)
+        path, rows = (
+            TikhonovPath(factor.modes(problem.changed(design=own))),
+            account.rows.take(np.array([local])),
+        )
+        prior = Prior(atoms.name + " on a smooth background" * bool(passed.any()), lambda _: factor)
+        contender = Contender(prior, path, weigh(path, rows), problem.design, factor, rows)
+        score = contender.evidences[0] + support.cost[0] + account.overhead
+        # Enough bells make any smooth shape, and so each of them must earn the margin.
+        score += MARGINS[atoms.are_steps] * (
+            support.count if atoms.width and not atoms.are_steps else 1
+        )
+        spread = (
+            support.fit.amplitudes[0] ** 2 @ spreads
+            + np.vecdot(shapes.T @ dragged, shapes.T).clip(0)
+        )[ranks]
+        return Featured(account, problem, contender, float(score), space.embedded(spread), atoms)
+
+
+def _thin_factor(design: Design, seen: Array, root: Array) -> tuple[Design, Factor]:
+    """For a root of few columns, whose images are those of `seen`; and the design of those."""
+    columns = np.hstack([root, design.space.free_directions])
+    free = np.arange(root.shape[1], columns.shape[1])
+    space = Space(
+        1.0 * (np.arange(columns.shape[1]) < root.shape[1]), free=free if len(free) else None
+    )
+    own = Design(
+        images_of(design.operator, np.hstack([seen, design.space.free_directions])),
+        space,
+        design.rows,
+    )
+    factor = factorise(own, np.eye(columns.shape[1], root.shape[1]))
+    free_vectors = None if factor.free_vectors is None else columns @ factor.free_vectors
+    factor = replace(
+        factor,
+        root=columns @ factor.root,
+        vectors=columns @ factor.vectors,
+        free_vectors=free_vectors,
+    )
+    return own, factor

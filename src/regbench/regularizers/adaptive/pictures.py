@@ -1,0 +1,162 @@
+"""Images and volumes: a power of the Laplacian, total variation or the lasso, by their risk."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from regbench.candidates.convex import MOST_FREEDOM, MOST_RUNGS, Ladder, Rung, risk
+from regbench.candidates.search import Choice
+from regbench.candidates.tikhonov import TikhonovPath
+from regbench.linalg.modes import wave_factor
+from regbench.linalg.shifted import DENSE_UNKNOWNS, Penalised, wave_gains
+from regbench.linalg.splitting import Penalty
+from regbench.problem.arrays import TINY, Array, column_squares
+from regbench.problem.problem import Design, Problem
+from regbench.regularizers.absolute import L1, Tv
+from regbench.regularizers.adaptive.evidence import Rows, weigh
+from regbench.regularizers.adaptive.posterior import BinnedPosterior, LadderPosterior, Posterior
+from regbench.regularizers.penalties import H1, H2, laplacian_deviations
+from regbench.regularizers.tikhonov import L2
+from regbench.status import Status
+
+# Photographs have powers from 1 to 2; fields that diffuse have the higher ones.
+POWERS = (0, 0.5, 1, 1.25, 1.5, 2, 3, 5, 8)
+# Past this power the picture is too smooth for an absolute penalty to be worth a trial.
+SMOOTH_POWER = 3
+# An absolute penalty's risk must be lower by this much, and by the probes' own error.
+MARGIN = 5.0
+# The lasso is tried if the values are this peaked: a normal law has 3.
+SPARSE_KURTOSIS = 6.0
+
+
+def is_picture(design: Design) -> bool:
+    """Whether the unknowns are too many for dense priors, and lie on a lattice that has others."""
+    lattice = design.space.lattice
+    is_shaped = lattice is not None and (len(lattice.shape) > 1 or design.has_waves)
+    return is_shaped and design.space.size > DENSE_UNKNOWNS
+
+
+@dataclass
+class Smooth:
+    """The best quadratic fit of one right-hand side, which the others start from and must beat."""
+
+    name: str
+    penalty: Penalty | None
+    rung: Rung
+    noise: float
+    variance: Array
+    path: Posterior | None = None
+    has_rivals: bool = True
+
+
+def picture_posterior(problem: Problem, sigma: float | None) -> Posterior:
+    """Of one right-hand side."""
+    free = problem.changed(design=problem.design.without_bounds())
+    smooth = (_along_waves if problem.design.has_waves else _iterated)(free, sigma)
+    if rival := absolute_rival(problem, smooth, sigma):
+        return rival
+    bounds, solution = problem.space.bounds, smooth.rung.solution
+    if smooth.path and bounds is None:
+        return smooth.path
+    assert smooth.penalty is not None
+    if bounds is None or np.array_equal(bounds.clip(solution), solution):
+        return _posterior(problem, smooth.name, {0: smooth.rung}, 0, smooth, sigma)
+    ladder = Ladder(problem, smooth.penalty, smooth.rung, sigma)
+    return _posterior(problem, smooth.name, ladder.rungs, ladder.best(), smooth, sigma)
+
+
+def absolute_rival(problem: Problem, smooth: Smooth, sigma: float | None) -> Posterior | None:
+    """Total variation or the lasso, if its risk is clearly below that of the smooth fit."""
+    free, space = problem.changed(design=problem.design.without_bounds()), problem.space
+    least, found = risk(problem, smooth.rung.residual, smooth.rung.freedom, sigma), None
+    for name, method in _rivals(problem, smooth):
+        penalty = method.penalty_on(space)
+        ladder = Ladder(free, penalty, smooth.rung, sigma)
+        rung = ladder.rung(best := ladder.best())
+        doubt = np.sqrt(
+            2 * max(min(rung.freedom, len(problem.data) - rung.freedom), 0) / ladder.probes.shape[1]
+        )
+        if ladder.risk(best) + MARGIN + doubt < least and rung.freedom < MOST_FREEDOM * len(
+            problem.data
+        ):
+            least, found = ladder.risk(best), (name, penalty, ladder.rungs, best)
+        del ladder  # it holds a dozen images
+    if found is None:
+        return None
+    name, penalty, rungs, best = found
+    if space.bounds is not None:
+        ladder = Ladder(problem, penalty, rungs[best], sigma, rungs[best].lam)
+        rungs, best = ladder.rungs, ladder.best()
+    return _posterior(problem, name, rungs, best, smooth, sigma)
+
+
+def _rivals(problem: Problem, smooth: Smooth) -> Iterator[tuple[str, Tv | L1]]:
+    squares = smooth.rung.solution[problem.space.placed] ** 2
+    if smooth.has_rivals and squares.any():
+        if problem.space.mesh is not None:
+            yield "jumps, by total variation", Tv()
+        if np.mean((squares / squares.mean()) ** 2) > SPARSE_KURTOSIS:
+            yield "spikes, by the lasso", L1()
+
+
+def _posterior(
+    problem: Problem,
+    name: str,
+    rungs: dict[int, Rung],
+    best: int,
+    smooth: Smooth,
+    sigma: float | None,
+) -> Posterior:
+    path, steps = LadderPosterior.of(problem, list(rungs.values())), sorted(rungs)
+    risks = [[risk(problem, rungs[i].residual, rungs[i].freedom, sigma)] for i in steps]
+    is_inside = abs(best) < MOST_RUNGS and 1 < rungs[best].freedom < 0.999 * len(problem.data)
+    status = np.array([Status.OK if is_inside else Status.BOUNDARY])
+    path.most_likely = Choice(
+        np.array([float(steps.index(best))]), status, path.grid(1.0), np.array(risks)
+    )
+    path.noise, path.mean = np.array([smooth.noise]), smooth.rung.solution[:, None]
+    path.variance = smooth.variance[:, None]
+    path.labels = {"prior": name, "noise_model": "given" if sigma else "white"}
+    return path
+
+
+def _variance(design: Design, penalty: Penalty, lam: float, noise: float) -> Array:
+    """Of the posterior, as if the waves diagonalised the operator."""
+    gains = wave_gains(design) + lam * penalty.of.spectrum
+    return np.broadcast_to(noise * np.mean(1 / (gains + TINY)), design.space.size)
+
+
+def _along_waves(problem: Problem, sigma: float | None) -> Smooth:
+    design, lattice, best = problem.design, problem.design.operator.lattice, None
+    for power in POWERS:
+        modes = wave_factor(design, laplacian_deviations(lattice, power)).modes(problem)
+        path = BinnedPosterior(TikhonovPath(modes))
+        spare = modes.rows - len(modes.beta)
+        rows = Rows(design.rows, column_squares(problem.data), spare, modes.outside_residual, sigma)
+        evidence = weigh(path.hybrid, rows)
+        if best is None or evidence.score[0] < best[0].score[0]:
+            best = evidence, path, power, rows
+    assert best is not None
+    evidence, path, power, rows = best
+    at, name = evidence.choice.positions, f"laplacian power={power:g}"
+    path.most_likely = evidence.choice_for(np.arange(1), rows)
+    penalty = Penalty(Penalised(None, lattice.laplacian**power, True))
+    path.noise, path.mean, lam = evidence.variance, path.solutions(at), float(path.lam(at)[0])
+    path.variance = _variance(design, penalty, lam, path.noise[0])[:, None]
+    path.labels = {"prior": name, "noise_model": str(evidence.level[0])}
+    freedom = design.rows - path.hybrid.residual_freedom(at)[0, 0]
+    rung = Rung(lam, path.mean[:, 0], freedom, path.residuals_at(at)[0])
+    has_rivals = power < SMOOTH_POWER and evidence.level[0] != "none"
+    return Smooth(name, penalty, rung, path.noise[0], path.variance[:, 0], path, has_rivals)
+
+
+def _iterated(problem: Problem, sigma: float | None) -> Smooth:
+    design, fits = problem.design, []
+    methods = {"h1": H1(), "h2": H2()} if design.space.mesh is not None else {}
+    for name, method in (methods | {"l2": L2()}).items():
+        ladder = Ladder(problem, penalty := method.penalty_on(design.space), None, sigma)
+        fits.append((ladder.risk(best := ladder.best()), name, penalty, ladder.rung(best)))
+    _, name, penalty, rung = min(fits, key=lambda fit: fit[0])
+    noise = sigma**2 if sigma else rung.residual / max(design.rows - rung.freedom, 1)
+    return Smooth(name, penalty, rung, noise, _variance(design, penalty, rung.lam, noise))
