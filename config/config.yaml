@@ -24,3 +24,6 @@ studies:
   - classic
   - holdout
   - deconvolution
+  - sharp
+  - relaxation
+  - image

@@ -30,6 +30,7 @@ SMALL = {
     "particles": {"trajectories": 20},
     "mean_field": {"fine_intervals": 400, "intervals": 100, "duration": 0.1, "nsr": 1e-4},
     "random_design": {"samples": 200, "modes": 16},
+    "image": {"n": 12},
     "matrix": {"operator": "A.npy", "truth": "x.npy"},
 }
 
@@ -48,6 +49,21 @@ def noisy_problem(seed=0, rows=40, unknowns=20, columns=3, sigma=1e-2):
     truth = np.sin(4 * x) + x
     data = (operator @ truth)[:, None] + sigma * rng.standard_normal((rows, columns))
     return operator, data, truth
+
+
+def bell(u, centre, width):
+    return np.exp(-0.5 * ((u - centre) / width) ** 2)
+
+
+def blur_problem(shape, unknowns=70, rows=100, width=0.04, nsr=0.01, draws=None):
+    """A, y, the truth's cell means and σ. The data come from a mesh seven times finer."""
+    u = (np.arange(7 * unknowns) + 0.5) / (7 * unknowns)
+    fine = bell(np.linspace(0, 1, rows)[:, None], u, width) / 7
+    clean = fine @ shape(u)
+    sigma = nsr * np.sqrt(np.mean(clean**2))
+    data = (clean + sigma * np.random.default_rng(0).standard_normal((draws or 1, rows))).T
+    operator, truth = fine.reshape(rows, -1, 7).sum(axis=2), shape(u).reshape(-1, 7).mean(axis=1)
+    return operator, data if draws else data[:, 0], truth, sigma
 
 
 def measure_of(operator):

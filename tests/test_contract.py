@@ -49,6 +49,7 @@ def test_a_pair_is_refused_or_keeps_the_contract(regularizer, selector):
         "lsqr": {"cv", "oracle-mean"},
         "tsvd": SMOOTH_RULES,
         "projection": SMOOTH_RULES,
+        **dict.fromkeys(("tv", "l1"), SMOOTH_RULES | {"robust-gcv", "balancing", "oracle-mean"}),
     }
     if selector in refusals.get(regularizer, ()):
         with pytest.raises(regbench.NotApplicable, match=f"{regularizer} with {selector}"):

@@ -25,6 +25,8 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "particles": "particles.family:Particles",
         "mean_field": "mean_field.family:MeanField",
         "random_design": "random_design.family:RandomDesign",
+        "relaxation": "relaxation:Relaxation",
+        "image": "image.family:Image",
         "matrix": "matrix:UserMatrix",
     },
     "regularizer": {

@@ -15,6 +15,7 @@ dependencies:
       - numpy==2.4.6
       - openpyxl==3.1.5
       - pandas==3.1.2
+      - pillow==13.0.0
       - pydantic==2.14.4
       - pylatexenc==2.11
       - ruamel.yaml==0.19.1

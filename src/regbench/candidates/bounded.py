@@ -60,7 +60,7 @@ class BoundedPath(Candidates):
         return np.array([found for found, _ in self._modes(positions)]).T
 
     def added_misfit(self, position: float) -> float:
-        """What the bounds add to the least value of the objective, for the first right-hand side."""
+        """What the bounds add to the first right-hand side's least objective."""
         return self._modes(np.full(self.width, position))[0][1]
 
     def _modes(self, positions: Array) -> list[tuple[Array, float]]:

@@ -20,7 +20,7 @@ PROBE_ROWS, MOST_PROBES = 8192, 16
 NUDGE = 0.3
 # How closely, and for how long, the iteration runs while λ is sought.
 SEARCH_TOLERANCE, SEARCH_STEPS = 1e-2, 300
-MOST_RUNGS = 16
+MOST_RUNGS, RUNGS_AHEAD = 16, 6
 # A fit that uses more of the rows than this leaves too few to be judged by.
 MOST_FREEDOM = 0.9
 
@@ -64,8 +64,7 @@ class LadderPath(SolvedPath):
         index, design = int(positions[0]), self.problem.design
         if self.penalty is not None and index not in self._has_converged:
             splitting = Splitting(design, self.penalty, self.problem.data, self.cube[index].copy())
-            is_linear = not self.penalty.blocks and design.space.bounds is None
-            tolerance = 1e-7 if is_dense(design) or is_linear else 1e-3
+            tolerance = 1e-7 if is_dense(design) or not splitting.is_split else 1e-3
             steps = int(np.clip(2e7 / design.space.size, 1000, 30_000))
             self.cube[index] = splitting.solve(self.lams[index], tolerance, steps)
             self._has_converged[index] = splitting.gap < 100 * tolerance
@@ -100,10 +99,12 @@ class Ladder:
         """`near`: a fit to start from, which an absolute penalty and bounds need."""
         design, data = problem.design, problem.data
         self.problem, self.sigma, self.rungs = problem, sigma, dict[int, Rung]()
-        count = int(np.clip(PROBE_ROWS // len(data), 1, MOST_PROBES)) if is_dense(design) else 1
+        count = int(np.clip(PROBE_ROWS // len(data), 1, MOST_PROBES))
+        count = count if is_dense(design) or design.has_waves else 1
         self.probes = np.random.default_rng(0).choice([-1.0, 1.0], (len(data), count))
         self.ratio = 2.0 if penalty.blocks else 4.0
-        self.first = 0.01 * float(wave_gains(design).max() / np.mean(penalty.of.spectrum))
+        # From the more regularised side, where iterations converge sooner.
+        self.first = 0.1 * float(wave_gains(design).max() / np.mean(penalty.of.spectrum))
         start, noise = np.zeros(design.space.size), np.sqrt(np.mean(data**2))
         if near is not None:
             start = near.solution
@@ -122,7 +123,9 @@ class Ladder:
         if index not in self.rungs:
             lam, design = self.first * self.ratio**index, self.problem.design
             tolerance = SEARCH_TOLERANCE / (10 if is_dense(design) else 1)
-            solutions = self._splitting.solve(lam, tolerance, SEARCH_STEPS)
+            solutions = self._splitting.solve(
+                lam, tolerance, SEARCH_STEPS if self._splitting.is_split else 2
+            )
             fitted = design.operator @ solutions
             response = np.mean(np.vecdot(self.probes.T, (fitted[:, 1:] - fitted[:, :1]).T))
             residual = float(column_squares(fitted[:, :1] - self.problem.data)[0])
@@ -134,10 +137,14 @@ class Ladder:
         rung = self.rung(index)
         return risk(self.problem, rung.residual, rung.freedom, self.sigma)
 
-    def best(self) -> int:
-        """Downhill in the risk, from the first rung."""
-        index, step = 0, -1 if self.risk(0) > self.risk(-1) else 1
-        while abs(index) < MOST_RUNGS and self.risk(index + step) < self.risk(index) - 0.01:
+    def best(self, goal: float = np.inf) -> int:
+        """Downhill in the risk from the first rung, while its pace could take it below `goal`."""
+        index, step = 0, 1 if self.risk(0) > self.risk(1) else -1
+        while (
+            abs(index) < MOST_RUNGS and (gain := self.risk(index) - self.risk(index + step)) > 0.01
+        ):
             self.rungs.pop(index - 2 * step, None)  # each is a whole image
             index += step
+            if self.risk(index) - goal > RUNGS_AHEAD * gain:
+                break
         return index

@@ -1,5 +1,6 @@
 """Commands for one problem of the user's."""
 
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -9,6 +10,7 @@ import typer
 from regbench.errors import InputError
 
 if TYPE_CHECKING:
+    from regbench.io.data_file import DataFile
     from regbench.solving.fit import Fit
 
 PLOT_SUFFIXES = (".png", ".pdf", ".svg")
@@ -16,7 +18,9 @@ FILE = "A file, FILE:VARIABLE, or a mapping such as '{path: A.csv, header: true}
 METHOD = "A name, or a mapping such as '{name: fractional, s: 1.5}'."
 
 SIGMA = "The noise level: a number, or a file of one for each row or of a covariance."
-
+BOUNDS = "LOWER,UPPER, such as 0,inf. Either may be a file of one for each unknown."
+FREE = "Columns that are neither penalised nor bounded, counting from 0, such as 71,72."
+BOUNDARY = "The operator is a point-spread function and the data an image, with these edges."
 BOX = "For particles: the period of a periodic domain; once, or for each coordinate."
 Output = Annotated[Path, typer.Option("--output", "-o", help="The netCDF file to write.")]
 Plot = Annotated[Path | None, typer.Option(help="A figure to write: .png, .pdf or .svg.")]
@@ -32,6 +36,13 @@ def solve(
     lam: Annotated[float | None, typer.Option(help="A fixed λ.")] = None,
     sigma: Annotated[str | None, typer.Option(help=SIGMA)] = None,
     weights: Annotated[str | None, typer.Option(help="A file of the exploration measure.")] = None,
+    bounds: Annotated[str | None, typer.Option(help=BOUNDS)] = None,
+    grid: Annotated[str | None, typer.Option(help="A file of where the unknowns sit.")] = None,
+    shape: Annotated[str | None, typer.Option(help="The unknowns' image: ROWS,COLUMNS.")] = None,
+    free: Annotated[str | None, typer.Option(help=FREE)] = None,
+    boundary: Annotated[
+        Literal["periodic", "reflect", "zero"] | None, typer.Option(help=BOUNDARY)
+    ] = None,
     plot: Plot = None,
 ) -> None:
     """Solve A·x = y. With no regularizer named, there is nothing to tune."""
@@ -39,23 +50,60 @@ def solve(
     from regbench.parameters.validation import validated
     from regbench.solving import api
 
-    named = {"operator": operator, "data": data, "weights": weights}
-    noise: Any = None
-    try:
-        noise = None if sigma is None else float(sigma)
-    except ValueError:
-        named["sigma"] = sigma
+    sides = bounds.strip("()[] ").split(",") if bounds is not None else ["-inf", "inf"]
+    if len(sides) != 2:
+        raise InputError(f"--bounds: must be LOWER,UPPER, such as 0,inf; not {bounds}")
+    named = {"operator": operator, "data": data, "weights": weights, "grid": grid}
+    numbers: dict[str, Any] = {}
+    for key, text in {
+        "sigma": sigma,
+        "lower": sides[0].strip() or "-inf",
+        "upper": sides[1].strip() or "inf",
+    }.items():
+        try:
+            numbers[key] = None if text is None else float(text)
+        except ValueError:
+            named[key] = text
+    options: dict[str, Any] = {
+        "shape": _whole_numbers(shape, "--shape"),
+        "free": _whole_numbers(free, "--free"),
+    }
     files = {key: validated(DataFile, _parsed(text), key) for key, text in named.items() if text}
     _check_outputs(output, plot, [file.location for file in files.values()])
-    matrix = files["operator"].matrix("operator")
-    columns = files["data"].columns("data", matrix.shape[0])
-    measure = files["weights"].vector("weights", matrix.shape[1]) if weights else None
+    if boundary:
+        matrix, columns = _blur(files["operator"], files["data"], boundary)
+    else:
+        matrix = files["operator"].matrix("operator")
+        columns = files["data"].columns("data", matrix.shape[0])
+    image = options["shape"] or (matrix.lattice.shape if boundary else None)
+    for key in sorted(files.keys() & {"weights", "lower", "upper"}):
+        numbers[key] = files[key].vector(key, matrix.shape[1], image)
     if "sigma" in files:
-        noise = files["sigma"].columns("sigma", matrix.shape[0])
-    methods = _methods(regularizer, selector)
-    _deliver(
-        api.solve(matrix, columns, *methods, lam=lam, sigma=noise, weights=measure), output, plot
-    )
+        numbers["sigma"] = files["sigma"].columns("sigma", matrix.shape[0])
+    if bounds is not None:
+        options["bounds"] = numbers["lower"], numbers["upper"]
+    options |= {"sigma": numbers["sigma"], "weights": numbers.get("weights")}
+    options["grid"] = files["grid"].points("grid") if grid else None
+    fit = api.solve(matrix, columns, *_methods(regularizer, selector), lam=lam, **options)
+    _deliver(fit, output, plot)
+
+
+def _whole_numbers(text: str | None, option: str) -> tuple[int, ...] | None:
+    try:
+        return (
+            None if text is None else tuple(map(int, re.split(r"[,x×\s]+", text.strip("()[] ,"))))
+        )
+    except ValueError as error:
+        raise InputError(f"{option}: must be whole numbers between commas, not {text}") from error
+
+
+def _blur(psf: "DataFile", picture: "DataFile", boundary: Any) -> tuple[Any, Any]:
+    from regbench.problem.convolution import ConvolutionOperator
+
+    kernel, image = psf.image("operator", (1, 2, 3, 4)), picture.image("data", (1, 2, 3, 4))
+    if image.squeeze().ndim == 1:  # a signal, saved as a row or a column
+        kernel, image = kernel.squeeze(), image.squeeze()
+    return ConvolutionOperator(kernel, image.shape, boundary), image.ravel()
 
 
 def learn(

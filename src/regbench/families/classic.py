@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from regbench.families.base import Size
-from regbench.families.linear import LinearFamily, Model
+from regbench.families.linear import BoundableFamily, Model
 from regbench.parameters.component import Count
 from regbench.problem.arrays import Array
 from regbench.problem.basis import gauss_measure, midpoints
@@ -88,7 +88,7 @@ def wing(n: int) -> Parts:
 PROBLEMS = {f.__name__: f for f in (shaw, gravity, foxgood, heat, baart, phillips, deriv2, wing)}
 
 
-class Classic(LinearFamily):
+class Classic(BoundableFamily):
     """A standard test problem with n unknowns and n data. As is the custom, the data are A·x."""
 
     name: Literal["shaw", "gravity", "foxgood", "heat", "baart", "phillips", "deriv2", "wing"] = (
@@ -101,4 +101,4 @@ class Classic(LinearFamily):
 
     def model(self, rng: np.random.Generator) -> Model:
         operator, truth, grid = PROBLEMS[self.name](self.n)
-        return Model.of_matrix(operator, truth, grid=grid)
+        return Model.of_matrix(operator, truth, grid=grid, bounds=self.bounds)

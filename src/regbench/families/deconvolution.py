@@ -7,7 +7,7 @@ from pydantic import Field
 
 from regbench.families.base import Size
 from regbench.families.formula import evaluate, formula_in
-from regbench.families.linear import LinearFamily, Model
+from regbench.families.linear import BoundableFamily, Model
 from regbench.parameters.component import Count, Positive
 from regbench.problem.basis import midpoints
 from regbench.problem.toeplitz import ToeplitzOperator
@@ -19,7 +19,7 @@ TRUTHS = {
 }
 
 
-class Deconvolution(LinearFamily):
+class Deconvolution(BoundableFamily):
     """y = k ∗ φ at n points of [0, 1]. The kernel is a formula in s, the lag over `width`.
 
     The data are D·φ: the mesh is far finer than the kernel, so quadrature would change nothing.
@@ -40,4 +40,6 @@ class Deconvolution(LinearFamily):
         kernel[np.abs(kernel) < 1e-17 * np.abs(kernel).max()] = 0
         kernel /= self.n * self.width
         truth = evaluate(TRUTHS.get(self.truth, self.truth), x=x)
-        return Model.of_matrix(ToeplitzOperator(kernel[0], kernel[1]), truth, grid=x)
+        return Model.of_matrix(
+            ToeplitzOperator(kernel[0], kernel[1]), truth, grid=x, bounds=self.bounds
+        )

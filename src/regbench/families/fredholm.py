@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from regbench.errors import InputError
 from regbench.families.base import Size
 from regbench.families.formula import evaluate, formula_in
-from regbench.families.linear import LinearFamily, Model
+from regbench.families.linear import BoundableFamily, Model
 from regbench.linalg.modes import weighted_factor
 from regbench.parameters.component import Count
 from regbench.problem.arrays import Array
@@ -23,7 +23,7 @@ GAUSS_POINTS = 4
 Interval = Annotated[list[float], Field(min_length=2, max_length=2)]
 
 
-class Fredholm(LinearFamily):
+class Fredholm(BoundableFamily):
     """y(t) = ∫ K(t, x)·φ(x) dx, with φ at `nodes` points and y at `observations` points.
 
     The truth `inside` is the second eigenfunction. Data come from Gauss quadrature over the cell
@@ -73,7 +73,7 @@ class Fredholm(LinearFamily):
                 raise InputError("truth: 'inside' needs a kernel of rank 2 or more")
             truth = vectors[:, 1] * np.sign(vectors[np.abs(vectors[:, 1]).argmax(), 1])
         if self.inverse_crime:
-            return Model.of_matrix(operator, truth, grid=x)
+            return Model.of_matrix(operator, truth, grid=x, bounds=self.bounds)
         cells = gauss_measure(np.r_[x - dx / 2, right + dx / 2], GAUSS_POINTS)
         # The end cells overhang the range by half a cell, where the formulas need not hold.
         points = np.clip(cells.points, left, right).reshape(-1, GAUSS_POINTS).T
@@ -82,4 +82,4 @@ class Fredholm(LinearFamily):
             weight * self._kernel(t, at) @ (evaluate(formula, x=at) if formula else truth)
             for at, weight in zip(points, weights, strict=True)
         )
-        return Model.of_matrix(operator, truth, clean=np.asarray(clean), grid=x)
+        return Model.of_matrix(operator, truth, clean=np.asarray(clean), grid=x, bounds=self.bounds)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from regbench.families.linear import LinearFamily, Model
+from regbench.families.linear import BoundableFamily, Model
 from regbench.parameters.component import Count
 from regbench.problem.arrays import Array
 from regbench.problem.basis import midpoints
@@ -16,7 +16,7 @@ Name = Literal[
 ]  # fmt: skip
 
 
-class Holdout(LinearFamily):
+class Holdout(BoundableFamily):
     """Rough, jumping and spiky truths; full-rank, deficient and wide operators; no grid."""
 
     name: Name = "rough"
@@ -57,7 +57,7 @@ class Holdout(LinearFamily):
                 truth = white
             case "tomography":
                 operator, truth = _tomography(int(np.sqrt(n)))
-        return Model.of_matrix(operator, truth)
+        return Model.of_matrix(operator, truth, bounds=self.bounds)
 
 
 def _tomography(side: int) -> tuple[Array, Array]:

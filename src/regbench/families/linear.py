@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
 from regbench.errors import InputError
 from regbench.families.base import Draws, Family, Size
 from regbench.parameters.component import NonNegative
 from regbench.problem.arrays import Array, Matrix
 from regbench.problem.problem import Design, Picture, Problem, seeded_global_generators
-from regbench.problem.space import Space, Truth, exploration_measure
+from regbench.problem.space import Truth, exploration_measure
+from regbench.problem.unknowns import checked_bounds, described_space
 
 DEFAULT_NSR = 0.01
 NEIGHBOUR_CORRELATION = 0.3
@@ -40,26 +41,29 @@ class Model:
         clean: Array | None = None,
         grid: Array | None = None,
         weights: Array | None = None,
+        shape: tuple[int, ...] | None = None,
+        free: Any = None,
+        bounds: Any = None,
     ) -> "Model":
         """Unknowns that are point values, and rows that are independent units.
 
         Parameters
         ----------
-        operator : (m, n) array, sparse matrix or ToeplitzOperator
+        operator : (m, n) array, sparse matrix, ToeplitzOperator or ConvolutionOperator
         truth : (n,) array
         clean : (m,) array, optional
             The noiseless data, if they come from a finer model than operator·truth.
-        grid : (n,) array, optional
-            Where the unknowns sit. The default is equal steps.
+        grid, shape, free, bounds : optional
+            As for `solve`.
         weights : (n,) array, optional
             The exploration measure. The default is ρ_l ∝ Σ_i |operator_il|.
         """
-        rows, unknowns = operator.shape
+        rows = operator.shape[0]
         clean = operator @ truth if clean is None else clean
         if not np.isfinite(clean).all() or not clean.any():
             raise InputError("truth: its noiseless data must be finite and not all zero")
         gram = exploration_measure(operator) if weights is None else weights / weights.sum()
-        space = Space(gram, np.arange(float(unknowns)) if grid is None else grid)
+        space = described_space(gram, operator, grid, shape, free, bounds)
         return cls(Design(operator, space, units=np.arange(rows)), Truth(truth, space.root), clean)
 
 
@@ -126,6 +130,28 @@ class LinearFamily(Family):
             raise InputError(f"model() must return a regbench.Model, not {type(model).__name__}")
         _recent[:] = [(key, model), *_recent[:3]]
         return model
+
+
+def _written_bounds(value: Any) -> Any:
+    if not isinstance(value, list | tuple) or len(value) != 2 or any(map(np.ndim, value)):
+        raise ValueError("must be a pair [lower, upper], such as [0, .inf]")
+    value = [float(side) if side in ("inf", "-inf") else side for side in value]
+    try:
+        checked_bounds(value, np.zeros(1, dtype=bool))
+    except InputError as error:
+        raise ValueError(
+            str(error).removeprefix("bounds: ").partition(", at unknown")[0]
+        ) from error
+    return [None if side is None or np.isinf(side) else side for side in value]
+
+
+class BoundableFamily(LinearFamily):
+    """`bounds` is [lower, upper]. It changes no draw, so fits with and without are paired."""
+
+    bounds: Annotated[list[float | None], BeforeValidator(_written_bounds)] | None = None
+
+    def draws(self, seed: int, replicates: range, simulated: Any = None) -> Draws:
+        return Family.draws(self.model_copy(update={"bounds": None}), seed, replicates, simulated)
 
 
 _recent: list[tuple[tuple[LinearFamily, int], Model]] = []

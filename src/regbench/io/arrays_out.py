@@ -18,7 +18,10 @@ def check_suffix(path: Path) -> None:
 
 def write_arrays(path: Path, arrays: dict[str, tuple[tuple[str, ...], Any]]) -> None:
     """`arrays` holds the dimensions and the values of each."""
-    plain = {name: np.asarray(values, float) for name, (_, values) in arrays.items()}
+    plain = {
+        name: np.asarray(values, str if isinstance(values, str) else float)
+        for name, (_, values) in arrays.items()
+    }
     with replacing(path) as partial:
         if path.suffix == ".mat":
             from scipy.io import savemat

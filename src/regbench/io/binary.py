@@ -1,4 +1,4 @@
-"""Arrays in NumPy, MATLAB, HDF5, netCDF and Matrix Market files."""
+"""Arrays in NumPy, MATLAB, HDF5, netCDF, Matrix Market and picture files."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -141,6 +141,16 @@ def read_matrix_market(path: Path, variable: str | None) -> Any:
     return mmread(BytesIO(content))
 
 
+def _read_picture(path: Path, variable: str | None) -> Any:
+    """Its grey levels as they are stored; a colour picture's luminance."""
+    from PIL import Image
+
+    with Image.open(path) as picture:
+        if getattr(picture, "n_frames", 1) > 1:
+            raise InputError("holds several frames; save one, or a volume as .npy")
+        return np.asarray(picture.convert("F"), dtype=float)
+
+
 READERS: dict[str, Callable[[Path, str | None], Any]] = {
     ".npy": read_npy,
     ".npz": read_npz,
@@ -151,4 +161,5 @@ READERS: dict[str, Callable[[Path, str | None], Any]] = {
     ".h5": read_hdf5,
     ".hdf5": read_hdf5,
     ".mtx": read_matrix_market,
+    **dict.fromkeys((".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp"), _read_picture),
 }

@@ -53,7 +53,18 @@ class DataFile(Component):
     def matrix(self, key: str) -> Matrix:
         return checks.checked_operator(self._read(key), f"{key}: {self.path}")
 
-    def vector(self, key: str, length: int) -> Array:
+    def image(self, key: str, axes: tuple[int, ...] = (2,)) -> Array:
+        return checks.checked_array(self._dense(self._read(key)), f"{key}: {self.path}", axes)
+
+    def points(self, key: str) -> Array:
+        """Values along a line, which may be saved as a row; or a row for each point."""
+        values = self.image(key, (1, 2))
+        return values.ravel() if 1 in values.shape else values
+
+    def vector(self, key: str, length: int, shape: tuple[int, ...] | None = None) -> Array:
+        """It may be saved as an image of this `shape`."""
+        if shape and (image := self.image(key, (1, 2, len(shape)))).shape == shape:
+            return checks.checked_vector(image.ravel(), length, f"{key}: {self.path}")
         values = self._dense(self._read(key, length=length, is_vector=True))
         return checks.checked_vector(values, length, f"{key}: {self.path}")
 

@@ -46,6 +46,9 @@ MEANINGS = {
     "true_function": "the truth",
     "exploration": "the exploration measure rho",
     "estimate": "the estimate, first replicate",
+    "true_image": "the truth, where the unknowns are an image",
+    "observed_image": "noisy data that are an image, first replicate",
+    "estimate_image": "the estimate as an image, first replicate",
     "signal": "noiseless data",
     "observed": "noisy data, first replicate",
     "recovered": "data that the estimate predicts, first replicate",
@@ -60,7 +63,7 @@ MEANINGS = {
 }
 DIMENSIONS = (
     "regularizer", "selector", "replicate", "mode", "point", "row", "candidate", "prior_name",
-    "noise_model_name",
+    "noise_model_name", "image_row", "image_column",
 )  # fmt: skip
 RATE_COLUMNS = (
     "regularizer", "selector", "axis", "quantity", "squared", "norm_p", "slope", "low", "high",

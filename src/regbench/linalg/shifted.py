@@ -15,10 +15,9 @@ from regbench.problem.space import Space
 # Past this, a dense matrix on the unknowns costs more than iterations do.
 DENSE_UNKNOWNS = 1600
 PROBES = 8
-MAX_STEPS = 500
 
-# Takes b, a first guess, and the factor by which its residual must fall.
-Solve = Callable[[Array, Array, float], Array]
+# Takes b, a first guess, the factor by which its residual should fall, and the most steps.
+Solve = Callable[[Array, Array, float, int], Array]
 
 
 @dataclass(eq=False)
@@ -106,9 +105,9 @@ def shifted_solver(design: Design, shifts: list[tuple[float, Penalised]]) -> Sol
         shape, lambda c: lattice.filtered(c, gains) if lattice else gains * c, dtype=float
     )
 
-    def solve(right: Array, guess: Array, fall: float) -> Array:
+    def solve(right: Array, guess: Array, fall: float, most: int) -> Array:
         steps = [
-            cg(system, b - system @ c, rtol=fall, maxiter=MAX_STEPS, M=near_inverse)[0]
+            cg(system, b - system @ c, rtol=fall, maxiter=most, M=near_inverse)[0]
             for b, c in zip(right.T, guess.T, strict=True)
         ]
         return guess + np.array(steps).T

@@ -16,8 +16,9 @@ from regbench.problem.problem import Design
 RELAXATION = 1.8
 # Convergence is looked at, and the weights are balanced, this often.
 CHECK_EVERY = 10
-# How far conjugate gradients bring the residual down: within an iteration, and by themselves.
-INNER_FALL, WHOLE_FALL = 0.2, 1e-3
+# How far conjugate gradients bring the residual down, and in how many steps at most: within an
+# iteration, which the next one corrects; and by themselves.
+INNER, WHOLE = (0.1, 4), (1e-3, 100)
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ class Penalty:
         return np.sqrt(np.einsum("bik,bik->ik", parts, parts))
 
     def shrunk(self, values: Array, threshold: float) -> Array:
-        kept = 1 - threshold / np.maximum(self.sizes(values), threshold)
+        kept = np.maximum(self.sizes(values), threshold)
+        np.subtract(1, np.divide(threshold, kept, out=kept), out=kept)
         return (values.reshape(self.blocks, *kept.shape) * kept).reshape(values.shape)
 
 
@@ -52,17 +54,20 @@ class _Copy:
 
     def update(self, solutions: Array, balance: bool) -> float:
         """If it balances the weight, it returns the greater relative residual."""
-        image, before = self.of.matrix @ solutions, self.value
-        self.dual += RELAXATION * image
-        self.dual -= (RELAXATION - 1) * before
+        # In place, and judged by the first column: on a large image these arrays are the memory.
+        image = self.of.matrix @ solutions
+        first, before = (image[:, 0].copy(), self.value[:, 0].copy()) if balance else (0.0, 0.0)
+        self.dual += np.multiply(image, RELAXATION, out=image)
+        self.dual -= np.multiply(self.value, RELAXATION - 1, out=image)
+        del image, self.value
         self.value = self.nearest(self.dual, self.weight)
         self.dual -= self.value
         if not balance:
             return np.inf
-        norm, back = np.linalg.norm, self.of.matrix.T
-        size = max(norm(image), norm(self.value), 1e-6 * norm(solutions)) + TINY
-        apart, moved = norm(image - self.value) / size, norm(back @ (self.value - before))
-        moved /= max(norm(back @ self.dual), 1e-3 * size)
+        norm, back, value = np.linalg.norm, self.of.matrix.T, self.value[:, 0]
+        size = max(norm(first), norm(value), 1e-6 * norm(solutions[:, 0])) + TINY
+        apart, moved = norm(first - value) / size, norm(back @ (value - before))
+        moved /= max(norm(back @ self.dual[:, 0]), 1e-3 * size)
         if not 1 / 3 < (ratio := (apart + 1e-30) / (moved + 1e-30)) < 3:
             self.reweigh(self.weight * float(np.clip(np.sqrt(ratio), 1 / 4, 4)))
         return float(max(apart, moved))
@@ -81,6 +86,11 @@ class Splitting:
         self._right, self._lam = design.operator.T @ data, 0.0
         self._copies: list[_Copy] = []
 
+    @property
+    def is_split(self) -> bool:
+        """If not, the problem is linear, and a step is one run of conjugate gradients."""
+        return bool(self.penalty.blocks) or self.design.space.bounds is not None
+
     def solve(self, lam: float, tolerance: float, limit: int) -> Array:
         self._prepare(lam)
         fixed = [] if self.penalty.blocks else [(lam, self.penalty.of)]
@@ -92,10 +102,13 @@ class Splitting:
                 c.weight * (c.of.matrix.T @ (c.value - c.dual)) for c in copies
             )
             before = self.solutions
-            self.solutions = solve(right, before, INNER_FALL if copies else WHOLE_FALL)
+            self.solutions = solve(right, before, *(INNER if copies else WHOLE))
             gaps = [copy.update(self.solutions, count % CHECK_EVERY == 0) for copy in copies]
             if not copies:
-                gaps = [np.linalg.norm(self.solutions - before) / (np.linalg.norm(before) + TINY)]
+                gaps = [
+                    np.linalg.norm(self.solutions - before)
+                    / (np.linalg.norm(self.solutions) + TINY)
+                ]
             self.gap = float(max(gaps))
             if self.gap < tolerance:
                 break

@@ -95,7 +95,7 @@ class ConvolutionOperator(LinearOperator):
 
     def _apply(self, vectors: Array, is_adjoint: bool) -> Array:
         (period, spectrum), lattice = self._circulant, self.lattice
-        inside = (..., *map(slice, lattice.shape))
+        inside: Any = (..., *map(slice, lattice.shape))
         padded = np.zeros((*vectors.shape[1:], *period))
         padded[inside] = lattice.folded(np.asarray(vectors))
         for axis, outside, shown in self._margins * (not is_adjoint):

@@ -108,6 +108,8 @@ class Design:
 
     def without_bounds(self) -> "Design":
         """It shares what was computed, none of which depends on them."""
+        if self.space.bounds is None:
+            return self
         other = replace(self, space=replace(self.space, bounds=None))
         other._memo = self._memo
         return other
@@ -169,6 +171,11 @@ class Problem:
             return self.normal_error is not None
         sizes = column_squares(self.design.operator.T @ self.data)
         return bool((column_squares(self.normal_error) > EPS * sizes).any())
+
+    @property
+    def data_are_images(self) -> bool:
+        """Whether each row is a pixel of the unknowns' own image, as under a blur."""
+        return self.space.is_image and hasattr(self.design.operator, "lattice")
 
     def changed(self, **fields: Any) -> Self:
         """A copy with these fields; unlike `dataclasses.replace`, it reads none of the others."""

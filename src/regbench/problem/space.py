@@ -148,6 +148,16 @@ class Space:
         """The values at `drawn_points`."""
         return coefficients[self._drawn] if self.drawing is None else self.drawing @ coefficients
 
+    @property
+    def is_image(self) -> bool:
+        return self.lattice is not None and len(self.lattice.shape) > 1
+
+    def image(self, values: Array) -> Array:
+        """Of one member; for a volume, the middle slice along the leading axes."""
+        assert self.lattice is not None
+        whole = values[self.placed].reshape(self.lattice.shape)
+        return whole[tuple(side // 2 for side in whole.shape[:-2])]
+
     @cached_property
     def _drawn(self) -> Array:
         placed = np.flatnonzero(self.placed)

@@ -8,6 +8,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 
 from regbench.problem.arrays import Array
+from regbench.report.image_figures import image_figures
 from regbench.report.style import TRUTH, legend, log_scale, panels, plain
 from regbench.report.view import Drawings, View
 
@@ -25,11 +26,6 @@ def _chosen(view: View, case: xr.Dataset, name: str) -> dict[str, tuple[str, Arr
     }
 
 
-def _selectors_named(view: View) -> str:
-    used = _chosen(view, view.examples[0][1], "status")
-    return "Selectors: " + ", ".join(f"{r} with {s}" for r, (s, _) in used.items()) + "."
-
-
 def draw_density(panel: Axes, x: Array, density: Array) -> None:
     """ρ as a shade along the bottom, on a scale of its own."""
     heights = 0.35 * density / np.nanmax(density)
@@ -37,10 +33,12 @@ def draw_density(panel: Axes, x: Array, density: Array) -> None:
 
 
 def estimate_figures(view: View) -> Drawings:
+    yield from image_figures(view)
     if not view.examples or "estimate" not in view.dataset:
         return
-    figure, grid = panels(len(view.examples))
-    for panel, (title, case) in zip(grid, view.examples, strict=True):
+    examples = [(title, case) for title, case in view.examples if case["position"].notnull().any()]
+    figure, grid = panels(len(examples) or 1)
+    for panel, (title, case) in zip(grid, examples, strict=False):
         x, truth = case["position"].values, case["true_function"].values
         draw_density(panel, x, case["exploration"].values)
         for label, (_, estimate) in _chosen(view, case, "estimate").items():
@@ -53,7 +51,7 @@ def estimate_figures(view: View) -> Drawings:
     legend(figure, view.colours, truth=truth_line, ρ={"color": "0.88", "linewidth": 6})
     yield (
         figure,
-        f"Estimates from one draw, over the exploration measure ρ. {_selectors_named(view)}",
+        f"Estimates from one draw, over the exploration measure ρ. {view.selectors_named}",
     )
 
 
@@ -72,7 +70,7 @@ def signal_figures(view: View) -> Drawings:
     legend(figure, view.colours, data=dots, signal={"color": TRUTH, "linestyle": "--"})
     yield (
         figure,
-        f"One draw of the data, and each estimate's signal. {_selectors_named(view)}",
+        f"One draw of the data, and each estimate's signal. {view.selectors_named}",
     )
 
 

@@ -85,6 +85,11 @@ class View:
         ]
         return min(ranked)[-1]
 
+    @property
+    def selectors_named(self) -> str:
+        shown = (f"{r} with {self.shown_selector(self.examples[0][1], r)}" for r in self.colours)
+        return f"Selectors: {', '.join(shown)}."
+
     def rate_rows(self, axis: str, setting: Setting, **columns: str) -> list[dict[Any, Any]]:
         """The table's rows for these labels."""
         labels = {

@@ -25,13 +25,24 @@ def fit_dataset(fit: Any) -> xr.Dataset:
         "noise_estimate": (each, fit.sigma),
         "error": (each, fit.error),
         "weights": (("unknown",), space.diagonal),
-        "explored": (("unknown",), space.explored.astype(np.int8)),
+        "explored": (("unknown",), space.estimated.astype(np.int8)),
         "seconds": ((), fit.seconds),
         "products": (each, fit.products),
     }
     for name, curve in zip(("curve_lam", "curve"), fit.curve or (), strict=False):
         values[name] = ("candidate", *each), curve
-    coordinates = {}
+    coordinates: dict[str, Any] = {}
+    if space.lattice is not None and space.is_image:
+        axes = tuple(f"axis_{axis}" for axis in range(len(space.lattice.shape)))
+        image = fit.solution[space.placed]
+        values["image"] = (*axes, *each), image.reshape(*space.lattice.shape, *image.shape[1:])
+    elif space.mesh is not None and space.basis is None:
+        points = np.where(space.placed[:, None], space.embedded(space.mesh.points), np.nan)
+        values["grid"] = (
+            (("unknown",), points[:, 0])
+            if points.shape[1] == 1
+            else (("unknown", "coordinate"), points)
+        )
     if space.basis is not None:
         values["kernel"] = (("distance", *each), space.drawn(fit.solution))
         values["exploration"] = (("distance",), space.drawn_density)

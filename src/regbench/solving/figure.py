@@ -3,11 +3,14 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from regbench.errors import InputError
-from regbench.regularizers.adaptive.posterior import BAND_QUANTILE
+from regbench.problem.arrays import Array
+from regbench.problem.space import Space
 from regbench.report.example_figures import GREY, draw_density
+from regbench.report.image_figures import draw_image
 from regbench.report.style import TRUTH, log_scale, panels, plain, theme
 
 MAX_DOTS = 2000
@@ -25,17 +28,15 @@ def fit_figure(fit: Any, column: int) -> Figure:
     with theme():
         figure, grid = panels(1 + has_rows + (curve is not None))
         figure.set_size_inches(3.4 * len(grid), 3)
-        x = space.drawn_points
-        draw_density(grid[0], x, space.drawn_density)
-        if (std := found.extras.get("solution_std")) is not None:
-            low, high = solution + BAND_QUANTILE * np.outer([-1, 1], std[:, column])
-            grid[0].fill_between(
-                x, space.drawn(low), space.drawn(high), color=colour, alpha=0.2, linewidth=0
-            )
-        grid[0].plot(x, space.drawn(solution), color=colour)
-        title = "solution" + " and 95 % band" * (std is not None) + ", over ρ"
-        grid[0].set(title=title, xlabel="unknown" if space.basis is None else "distance")
-        if has_rows:
+        if space.mesh is not None and space.mesh.dimension > 1:
+            _draw_field(grid[0], space, solution)
+        else:
+            band = fit.band and [edge.reshape(space.size, -1)[:, column] for edge in fit.band]
+            _draw_function(grid[0], space, solution, band)
+        if problem.data_are_images:
+            draw_image(grid[1], space.image(problem.data[:, column]))
+            grid[1].set(title="data")
+        elif has_rows:
             rows = np.arange(0, design.rows, -(-design.rows // MAX_DOTS))
             grid[1].plot(rows, problem.data[rows, column], ".", color=GREY)
             grid[1].plot(rows, (design.operator @ solution)[rows], color=colour)
@@ -53,3 +54,28 @@ def fit_figure(fit: Any, column: int) -> Figure:
             fontsize="medium",
         )
     return figure
+
+
+def _draw_function(panel: Axes, space: Space, solution: Array, band: list[Array] | None) -> None:
+    x = space.drawn_points
+    draw_density(panel, x, space.drawn_density)
+    if band:
+        low, high = map(space.drawn, band)
+        panel.fill_between(x, low, high, color=FIT_COLOUR, alpha=0.2, linewidth=0)
+    panel.plot(x, space.drawn(solution), color=FIT_COLOUR)
+    title = "solution" + " and 95 % band" * bool(band) + ", over ρ"
+    panel.set(title=title, xlabel="unknown" if space.basis is None else "distance")
+    if len(x) > 2 and x[0] > 0 and x[len(x) // 2] < x[-1] / 10:  # spread over decades
+        log_scale(panel, "x")
+
+
+def _draw_field(panel: Axes, space: Space, solution: Array) -> None:
+    assert space.mesh is not None
+    if space.is_image:
+        draw_image(panel, space.image(solution))
+    else:
+        x, y = space.mesh.points.T[:2]
+        panel.scatter(x, y, c=solution[space.placed], s=12)
+    panel.set(title="solution" + ", middle slice" * (space.is_image and space.mesh.dimension > 2))
+    for drawn in (*panel.images, *panel.collections):
+        panel.figure.colorbar(drawn, ax=panel)

@@ -84,9 +84,10 @@ class Draw:
         """The dimensions and values of all that another program needs.
 
         The error of c is √(‖error_root·(c − truth)‖² + error_outside²). A diagonal `weights` or
-        `error_root` is given as a vector, and a Toeplitz matrix too large to form as its diagonals.
+        `error_root` is given as a vector, and an operator too large to form by what defines it.
         """
         problem, root = self.problem, self._truth.root
+        space: Any = problem.space
         root = root.entries if hasattr(root, "entries") else dense(root)
         normal_error = None if problem.normal_error is None else problem.normal_error[:, 0]
         found = {
@@ -94,7 +95,16 @@ class Draw:
             "truth": (("unknown",), self.truth),
             "sigma": ((), self.sigma),
             "rows": ((), problem.design.rows),
-            "grid": (("unknown",), problem.space.grid),
+            "grid": (
+                ("place", "coordinate")[: np.ndim(space.grid)]
+                if np.shape(space.grid) != (space.size,)
+                else ("unknown",),
+                space.grid,
+            ),
+            "shape": (("axis",), space.lattice and list(space.lattice.shape)),
+            "free": (("free_unknown",), space.free),
+            "lower": (("unknown",), space.bounds and space.bounds.lower),
+            "upper": (("unknown",), space.bounds and space.bounds.upper),
             "weights": (("unknown", "unknown_2")[: self.weights.ndim], self.weights),
             "error_root": (("mode", "unknown")[-root.ndim :], root),
             "error_outside": ((), self._truth.distance),

@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 # Functions and signals are kept at this many points at most.
 MAX_POINTS, MAX_ROWS = 2000, 250
+IMAGE = "image_row", "image_column"
 
 
 class Failure(NamedTuple):
@@ -114,7 +115,7 @@ def thinned(length: int, limit: int) -> Array:
 def signal_rows(problem: Problem) -> Array | None:
     """Rows to draw: those of the first function, or all; none if they are a triangular factor."""
     design = problem.design
-    if not design.has_observed_rows:
+    if not design.has_observed_rows or problem.data_are_images:
         return None
     first = 0 if design.units is None else int((design.units == 0).sum())
     return thinned(first if first > 1 else design.rows, MAX_ROWS)

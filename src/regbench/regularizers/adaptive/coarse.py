@@ -61,9 +61,9 @@ def _splines(mesh: Mesh, size: int) -> tuple[Any, Array]:
     while np.prod(finer := np.round(extents / (step := 0.97 * step)) + 1) <= size:
         counts = finer
     parts = [_along(axis, int(count)) for axis, count in zip(mesh.points.T, counts, strict=True)]
-    centres = np.meshgrid(*(centres for _, centres in parts), indexing="ij")
+    places = np.meshgrid(*(centres for _, centres in parts), indexing="ij")
     return reduce(_products, (values for values, _ in parts)), np.reshape(
-        centres, (len(parts), -1)
+        places, (len(parts), -1)
     ).T
 
 

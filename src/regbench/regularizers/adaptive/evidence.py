@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regbench.candidates.search import MARGIN, Choice, minimise
-from regbench.candidates.tikhonov import TikhonovPath
+from regbench.candidates.smooth import SmoothPath
 from regbench.problem.arrays import EPS, TINY, Array
 from regbench.status import Status
 
@@ -83,7 +83,7 @@ class Evidence:
         return Choice(own.positions[columns], status[columns], own.grid, own.curve[:, columns])
 
 
-def weigh(path: TikhonovPath, rows: Rows) -> Evidence:
+def weigh(path: SmoothPath, rows: Rows) -> Evidence:
     grid, modes = path.grid(STEP), path.modes
     misfits = path.filters(grid)[1] @ path.energy
     determinants = path.log_determinants(grid)[:, None] / 2
@@ -133,7 +133,7 @@ def weigh(path: TikhonovPath, rows: Rows) -> Evidence:
 
 
 def _apart(
-    path: TikhonovPath, rows: Rows, grid: Array, profiled: Callable[[int, Array], Curves]
+    path: SmoothPath, rows: Rows, grid: Array, profiled: Callable[[int, Array], Curves]
 ) -> dict[str, Curves]:
     """Noise within the operator's range that is not the spare rows': more, or none.
 

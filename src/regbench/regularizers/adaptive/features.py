@@ -101,7 +101,7 @@ class _Search:
 
     @cached_property
     def gaussian(self) -> tuple[Array, Array, Array]:
-        """Of each smooth winner: its degrees of freedom, whether its noise is in all rows, and σ²."""
+        """Of each smooth winner: its freedom, whether its noise is in all rows, and σ²."""
         contenders = self.account.contenders
         best = winners(contenders), np.arange(len(self.account.columns))
         levels = np.array([c.evidence.level for c in contenders])[best]
@@ -175,7 +175,7 @@ class _Search:
         account, size = self.account, int(self.account.problem.space.placed.sum())
         behind = self.background.evidences + account.overhead - least[account.columns]
         if account.problem.space.bounds is not None:
-            # The smooth priors' scores do not yet credit them with knowing the signs: about 1 a mode.
+            # The smooth priors' scores lack the credit for knowing the signs: about 1 a mode.
             behind = behind + self.gaussian[0]
         asked = asked[(self.gaussian[0][asked] >= FREEDOM_EACH) & np.isfinite(behind[asked])]
         for are_steps in (True, False) if len(asked) else ():

@@ -14,7 +14,7 @@ from regbench.linalg.splitting import Penalty
 from regbench.problem.arrays import TINY, Array, column_squares
 from regbench.problem.problem import Design, Problem
 from regbench.regularizers.absolute import L1, Tv
-from regbench.regularizers.adaptive.evidence import Rows, weigh
+from regbench.regularizers.adaptive.evidence import Evidence, Rows, weigh
 from regbench.regularizers.adaptive.posterior import BinnedPosterior, LadderPosterior, Posterior
 from regbench.regularizers.penalties import H1, H2, laplacian_deviations
 from regbench.regularizers.tikhonov import L2
@@ -46,7 +46,7 @@ class Smooth:
     rung: Rung
     noise: float
     variance: Array
-    path: Posterior | None = None
+    power: float | None = None  # of the Laplacian, along waves
     has_rivals: bool = True
 
 
@@ -57,8 +57,10 @@ def picture_posterior(problem: Problem, sigma: float | None) -> Posterior:
     if rival := absolute_rival(problem, smooth, sigma):
         return rival
     bounds, solution = problem.space.bounds, smooth.rung.solution
-    if smooth.path and bounds is None:
-        return smooth.path
+    if smooth.power is not None and bounds is None:
+        path = _with_power(problem, smooth.power, sigma)[0]  # again, since keeping it costs memory
+        path.mean, path.variance = solution[:, None], smooth.variance[:, None]
+        return path
     assert smooth.penalty is not None
     if bounds is None or np.array_equal(bounds.clip(solution), solution):
         return _posterior(problem, smooth.name, {0: smooth.rung}, 0, smooth, sigma)
@@ -69,16 +71,16 @@ def picture_posterior(problem: Problem, sigma: float | None) -> Posterior:
 def absolute_rival(problem: Problem, smooth: Smooth, sigma: float | None) -> Posterior | None:
     """Total variation or the lasso, if its risk is clearly below that of the smooth fit."""
     free, space = problem.changed(design=problem.design.without_bounds()), problem.space
-    least, found = risk(problem, smooth.rung.residual, smooth.rung.freedom, sigma), None
+    rows, found = len(problem.data), None
+    least = to_beat = risk(problem, smooth.rung.residual, smooth.rung.freedom, sigma) - MARGIN
     for name, method in _rivals(problem, smooth):
         penalty = method.penalty_on(space)
         ladder = Ladder(free, penalty, smooth.rung, sigma)
-        rung = ladder.rung(best := ladder.best())
-        doubt = np.sqrt(
-            2 * max(min(rung.freedom, len(problem.data) - rung.freedom), 0) / ladder.probes.shape[1]
-        )
-        if ladder.risk(best) + MARGIN + doubt < least and rung.freedom < MOST_FREEDOM * len(
-            problem.data
+        freedom = ladder.rung(best := ladder.best(least)).freedom
+        probing_error = np.sqrt(2 * max(min(freedom, rows - freedom), 0) / ladder.probes.shape[1])
+        if (
+            ladder.risk(best) < min(least, to_beat - probing_error)
+            and freedom < MOST_FREEDOM * rows
         ):
             least, found = ladder.risk(best), (name, penalty, ladder.rungs, best)
         del ladder  # it holds a dozen images
@@ -127,36 +129,42 @@ def _variance(design: Design, penalty: Penalty, lam: float, noise: float) -> Arr
     return np.broadcast_to(noise * np.mean(1 / (gains + TINY)), design.space.size)
 
 
+def _with_power(
+    problem: Problem, power: float, sigma: float | None
+) -> tuple[BinnedPosterior, Evidence]:
+    design = problem.design
+    modes = wave_factor(design, laplacian_deviations(design.operator.lattice, power)).modes(problem)
+    path, spare = BinnedPosterior(TikhonovPath(modes)), modes.rows - len(modes.beta)
+    rows = Rows(design.rows, column_squares(problem.data), spare, modes.outside_residual, sigma)
+    assert isinstance(path.hybrid, TikhonovPath)
+    evidence = weigh(path.hybrid, rows)
+    path.most_likely, path.noise = evidence.choice_for(np.arange(1), rows), evidence.variance
+    path.labels = {"prior": f"laplacian power={power:g}", "noise_model": str(evidence.level[0])}
+    return path, evidence
+
+
 def _along_waves(problem: Problem, sigma: float | None) -> Smooth:
-    design, lattice, best = problem.design, problem.design.operator.lattice, None
-    for power in POWERS:
-        modes = wave_factor(design, laplacian_deviations(lattice, power)).modes(problem)
-        path = BinnedPosterior(TikhonovPath(modes))
-        spare = modes.rows - len(modes.beta)
-        rows = Rows(design.rows, column_squares(problem.data), spare, modes.outside_residual, sigma)
-        evidence = weigh(path.hybrid, rows)
-        if best is None or evidence.score[0] < best[0].score[0]:
-            best = evidence, path, power, rows
-    assert best is not None
-    evidence, path, power, rows = best
-    at, name = evidence.choice.positions, f"laplacian power={power:g}"
-    path.most_likely = evidence.choice_for(np.arange(1), rows)
-    penalty = Penalty(Penalised(None, lattice.laplacian**power, True))
-    path.noise, path.mean, lam = evidence.variance, path.solutions(at), float(path.lam(at)[0])
-    path.variance = _variance(design, penalty, lam, path.noise[0])[:, None]
-    path.labels = {"prior": name, "noise_model": str(evidence.level[0])}
+    design = problem.design
+    power = min(POWERS, key=lambda power: _with_power(problem, power, sigma)[1].score[0])
+    path, evidence = _with_power(problem, power, sigma)
+    at, noise = evidence.choice.positions, float(evidence.variance[0])
     freedom = design.rows - path.hybrid.residual_freedom(at)[0, 0]
-    rung = Rung(lam, path.mean[:, 0], freedom, path.residuals_at(at)[0])
+    rung = Rung(path.lam(at)[0], path.solutions(at)[:, 0], freedom, path.residuals_at(at)[0])
+    penalty = Penalty(Penalised(None, design.operator.lattice.laplacian**power, True))
+    variance = _variance(design, penalty, rung.lam, noise)
     has_rivals = power < SMOOTH_POWER and evidence.level[0] != "none"
-    return Smooth(name, penalty, rung, path.noise[0], path.variance[:, 0], path, has_rivals)
+    return Smooth(path.labels["prior"], penalty, rung, noise, variance, power, has_rivals)
 
 
 def _iterated(problem: Problem, sigma: float | None) -> Smooth:
     design, fits = problem.design, []
     methods = {"h1": H1(), "h2": H2()} if design.space.mesh is not None else {}
     for name, method in (methods | {"l2": L2()}).items():
+        if len(fits) == 2 and fits[1][0] < fits[0][0]:
+            break  # smoother is better, and the last is the roughest
+        goal = min((fit[0] for fit in fits), default=np.inf)
         ladder = Ladder(problem, penalty := method.penalty_on(design.space), None, sigma)
-        fits.append((ladder.risk(best := ladder.best()), name, penalty, ladder.rung(best)))
+        fits.append((ladder.risk(best := ladder.best(goal)), name, penalty, ladder.rung(best)))
     _, name, penalty, rung = min(fits, key=lambda fit: fit[0])
     noise = sigma**2 if sigma else rung.residual / max(design.rows - rung.freedom, 1)
     return Smooth(name, penalty, rung, noise, _variance(design, penalty, rung.lam, noise))

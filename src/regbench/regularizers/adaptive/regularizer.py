@@ -110,7 +110,7 @@ def _posteriors(problem: Problem, sigma: float | None) -> Iterator[Posterior]:
 def _particular(
     inquiry: Inquiry, account: Account, winner: Contender, local: int, featured: Featured | None
 ) -> Posterior | None:
-    """The posterior of one right-hand side, unless it is that of the winner of the smooth priors."""
+    """The posterior of one right-hand side, unless it is that of the best smooth prior."""
     design, space, only = account.problem.design, account.problem.space, np.array([local])
     if space.mesh is not None and space.mesh.dimension > 1 and is_dense(design):
         at, (mean, variance) = winner.evidence.choice.positions, inquiry.posterior(account, only)

@@ -6,7 +6,7 @@ shrink by one atom, and the atoms slide to their best places, for all right-hand
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
@@ -79,6 +79,9 @@ def parabolas(values: Array, smoothness: float) -> Array:
     return np.array([values[:-1], np.diff(values, axis=0) - bends, bends])
 
 
+_PER_COLUMN = "columns", "places", "positions", "ridges"
+
+
 class _Fit(NamedTuple):
     inverse: Array
     amplitudes: Array
@@ -106,8 +109,8 @@ class Supports:
         return self.places.shape[1] - self.of.given
 
     def take(self, kept: Array) -> "Supports":
-        parts = self.columns, self.places, self.positions, self.ridges
-        taken = Supports(self.of, *(part[kept] for part in parts), self.is_whole)
+        parts = {name: vars(self)[name][kept] for name in _PER_COLUMN}
+        taken = Supports(self.of, **parts, is_whole=self.is_whole)
         if "fit" in vars(self):
             vars(taken)["fit"] = _Fit(*(part[kept] for part in self.fit))
         return taken
@@ -157,7 +160,7 @@ class Supports:
         return precision, np.matvec(weighted, fit.residuals) / noise[:, None], drag
 
     def uncertainties(self) -> tuple[Array, Array]:
-        """For the first right-hand side: the places' variances, and the amplitudes' covariance from that."""
+        """Of the first support: its places' variances, and what those add to the amplitudes'."""
         precision, _, drag = (part[0] for part in self._newton)
         covariance, places = np.linalg.inv(precision), self.places[0, self.of.given :]
         # Two close atoms can trade places, which changes nothing.
@@ -281,8 +284,5 @@ class Best:
 
 def joined(supports: list[Supports], of: Regression) -> Supports:
     """Supports of one size, as a start among other atoms."""
-    names = "columns", "places", "positions", "ridges"
-    columns, places, positions, ridges = (
-        np.concatenate([vars(s)[n] for s in supports]) for n in names
-    )
-    return Supports(of, columns, places, positions, ridges)
+    parts: Any = {name: np.concatenate([vars(s)[name] for s in supports]) for name in _PER_COLUMN}
+    return Supports(of, **parts)

@@ -6,13 +6,14 @@ from numbers import Real
 import numpy as np
 
 from regbench.linalg.modes import Factor, weighted_factor
+from regbench.linalg.waves import Waves
 from regbench.problem.arrays import Array, same
 from regbench.problem.problem import Problem
 from regbench.problem.space import Truth
 from regbench.regularizers.baseline import CLASSICAL_NORMS
 from regbench.selectors.oracle import Oracle
-from regbench.solving.estimates import select
-from regbench.study.records import MAX_POINTS, Batch, Failure, Record, signal_rows, thinned
+from regbench.solving.estimates import candidates_of, select
+from regbench.study.records import IMAGE, MAX_POINTS, Batch, Failure, Record, signal_rows, thinned
 
 Entry = tuple[str, tuple[str, ...], Array | float]
 
@@ -49,7 +50,9 @@ def _per_replicate(
     for name, value in values.items():
         yield name, ("replicate",), np.full(problem.columns, value)
     if factor is not None and with_baseline:
-        fits = [select(problem, r.candidates(problem), r, Oracle()) for r in CLASSICAL_NORMS]
+        # Without bounds, so that the ratio shows what those gain.
+        problem = problem.changed(design=problem.design.without_bounds())
+        fits = [select(problem, candidates_of(problem, r), r, Oracle()) for r in CLASSICAL_NORMS]
         yield (
             "baseline_error",
             ("replicate",),
@@ -61,6 +64,10 @@ def error_floor(factor: Factor, truth: Truth) -> float:
     """The truth's distance from the identifiable space."""
     if len(factor.singular_values) == len(truth.coefficients):
         return truth.distance
+    if isinstance(factor.vectors, Waves):  # orthogonal in either norm
+        unseen = factor.vectors.lattice.analyse(truth.root @ truth.coefficients)
+        unseen[factor.vectors.indices] = 0
+        return float(np.hypot(np.linalg.norm(unseen), truth.distance))
     target, images = truth.root @ truth.coefficients, truth.root @ factor.vectors
     if same(factor.orthonormal_in, truth.root):
         nearest = images.T @ target
@@ -76,12 +83,17 @@ def _per_case(problem: Problem, truth: Truth, factor: Factor | None) -> Iterator
     for name, value in problem.known.items():
         if isinstance(value, Real):
             yield f"known_{name}", (), float(value)
-    drawn = space.drawn(truth.coefficients) if truth.values is None else truth.values
-    kept = thinned(len(drawn), MAX_POINTS)
-    yield "position", ("point",), space.drawn_points[kept]
-    yield "true_function", ("point",), drawn[kept]
-    yield "exploration", ("point",), space.drawn_density[kept]
-    if factor is not None:
+    if space.is_image:
+        yield "true_image", IMAGE, space.image(truth.coefficients)
+        if problem.data_are_images:
+            yield "observed_image", IMAGE, space.image(problem.data[:, 0])
+    else:
+        drawn = space.drawn(truth.coefficients) if truth.values is None else truth.values
+        kept = thinned(len(drawn), MAX_POINTS)
+        yield "position", ("point",), space.drawn_points[kept]
+        yield "true_function", ("point",), drawn[kept]
+        yield "exploration", ("point",), space.drawn_density[kept]
+    if factor is not None and not problem.design.has_waves:  # which are as many as the pixels
         true = factor.vectors.T @ (space.root.T @ (space.root @ truth.coefficients))
         yield "spectrum", ("mode",), factor.singular_values**2
         yield "truth_coefficient", ("mode",), np.abs(true)

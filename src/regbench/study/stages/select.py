@@ -15,6 +15,7 @@ from regbench.selectors.base import Selector
 from regbench.solving.estimates import Estimates, select
 from regbench.status import Needs, Status, most
 from regbench.study.records import (
+    IMAGE,
     MAX_POINTS,
     Batch,
     Failure,
@@ -33,7 +34,7 @@ ALWAYS = ("error", "relative_error", "lam", "residual")
 # The same for every replicate, so stored once.
 PER_CASE = ("risk", "squared_bias", "variance")
 
-Values = dict[str, tuple[str | None, Array]]  # by name: the last dimension, and the values
+Values = dict[str, tuple[Any, Array]]  # by name: the last dimension or dimensions, and the values
 
 
 def select_all(
@@ -116,8 +117,12 @@ def _scores(problem: Problem, found: Estimates) -> Iterator[tuple[str, Any]]:
 
 def _example(problem: Problem, found: Estimates) -> Values:
     """What the figures draw of the first replicate."""
-    drawn = problem.space.drawn(found.solution[:, 0])
-    values: Values = {"estimate": ("point", drawn[thinned(len(drawn), MAX_POINTS)])}
+    space, values = problem.space, Values()
+    if space.is_image:
+        values["estimate_image"] = IMAGE, space.image(found.solution[:, 0])
+    else:
+        drawn = space.drawn(found.solution[:, 0])
+        values["estimate"] = "point", drawn[thinned(len(drawn), MAX_POINTS)]
     if (rows := signal_rows(problem)) is not None:
         values["recovered"] = "row", (problem.design.operator @ found.solution[:, 0])[rows]
     if (whole := found.curve(0)) is not None:
@@ -152,12 +157,12 @@ def _stacked(per_selector: list[Values], case: str, start: int) -> Iterator[Reco
     for name in dict.fromkeys(name for values in per_selector for name in values):
         present = {index: v[name] for index, v in enumerate(per_selector) if name in v}
         dim, sample = next(iter(present.values()))
-        length = max(np.size(values) for _, values in present.values())
+        lengths = np.max([np.shape(values) or (1,) for _, values in present.values()], axis=0)
         padding = {"f": np.nan, "O": ""}.get(sample.dtype.kind, 0)
-        stack = np.full((len(per_selector), length), padding, dtype=sample.dtype)
+        stack = np.full((len(per_selector), *lengths), padding, dtype=sample.dtype)
         for index, (_, values) in present.items():
-            stack[index, : np.size(values)] = values
+            stack[index][tuple(map(slice, np.shape(values)))] = values
         if dim is not None:
-            yield Record(name, ("selector", dim), case, start, stack)
+            yield Record(name, ("selector", *np.atleast_1d(dim).tolist()), case, start, stack)
         elif start == 0:
             yield Record(name, ("selector",), case, 0, stack[:, 0])

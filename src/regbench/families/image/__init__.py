@@ -1,0 +1,1 @@
+"""Pictures, blurred or projected."""
