@@ -10,11 +10,14 @@ import numpy as np
 import regbench
 from benchmarks.measure import table
 from benchmarks.untuned import NOISES, Case, cases, geometric_mean, kernels, truths
-from regbench.regularizers.adaptive import accounts, comparison, priors
+from regbench.regularizers.adaptive import accounts, comparison, features, priors
 
 REMOVED = {
     "fractional priors": (priors, "FRACTIONS", ()),
     "Matérn priors": (priors, "MATERN", {}),
+    "fading priors": (priors, "FADING", ()),
+    "jumps and spikes": (features, "FREEDOM_EACH", np.inf),
+    "their margins": (features, "MARGINS", (0.0, 0.0)),
     "the free trend": (priors, "COARSE_ORDERS", ()),
     "the floor under ρ": (priors, "BARELY_SEEN", 0.0),
     "the uncertainty's charge": (comparison, "CAUTION", 0.0),

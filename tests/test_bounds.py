@@ -59,7 +59,7 @@ def test_a_chosen_bounded_fit_is_optimal_at_its_lambda_and_gains(name, selector)
     penalty = np.diff(np.eye(len(truth)), 2 * (name == "h2"), axis=0)
     assert fit.solution.min() == 0
     assert kkt_gap(operator, y, penalty, fit.lam, fit.solution, *POSITIVE) < 1e-9
-    unbounded = regbench.solve(operator, y, name, selector, sigma=1.05 * sigma)
+    unbounded = regbench.solve(operator, y, name, lam=fit.lam)
     assert relative(fit.solution, truth) < relative(unbounded.solution, truth)
 
 
@@ -86,6 +86,7 @@ def test_the_default_gains_from_bounds_and_its_band_keeps_within_them(seed):
     fit, free = regbench.solve(operator, y, bounds=POSITIVE), regbench.solve(operator, y)
     low, high = fit.band
     assert free.solution.min() < 0 == fit.solution.min() == low.min()
+    assert fit.prior.endswith("local")
     assert np.mean((low <= truth + 1e-3) & (truth <= high)) > 0.85
     assert relative(fit.solution, truth) < relative(free.solution, truth)
 
@@ -109,7 +110,7 @@ def test_free_columns_are_neither_penalised_nor_bounded(name, bounds):
     penalty = np.insert(
         np.diff(np.eye(30), {"l2": 0, "h1": 1, "h2": 2}[name], axis=0), [4, 30], 0, axis=1
     )
-    lower = np.insert(np.full(30, 0 if bounds else -np.inf), [4, 30], -np.inf)
+    lower = np.insert(np.full(30, 0.0 if bounds else -np.inf), [4, 30], -np.inf)
     stack = np.vstack([whole, 0.3 * penalty]), np.r_[y, np.zeros(len(penalty))]
     fit = regbench.solve(whole, y, name, lam=0.09, free=[4, 31], bounds=bounds)
     np.testing.assert_allclose(

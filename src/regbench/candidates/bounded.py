@@ -15,7 +15,7 @@ from regbench.problem.arrays import Array, column_squares, dense
 from regbench.problem.problem import Problem
 
 # Below this share of the greatest singular value, √λ leaves too few digits for the constraints.
-LEAST_SINGULAR_VALUE = 1e-8
+LEAST_SINGULAR_VALUE = 1e-6
 
 
 @dataclass(eq=False)
@@ -83,7 +83,8 @@ class BoundedPath(Candidates):
         data = compression.apply(self.problem.data[:, [column]])[0][:, 0]
         widened = bounds.lower, np.maximum(bounds.upper, np.nextafter(bounds.lower, np.inf))
         found = lsq_linear(compression.core, data, widened, "bvls", 1e-14, max_iter=20 * len(mean))
-        return bounds.clip(found.x), np.nan
+        held = [found.active_mask < 0, found.active_mask > 0]
+        return bounds.clip(np.select(held, bounds, found.x)), np.nan
 
     def residuals(self, grid: Array) -> Array:
         return self.distances(grid, self.problem.design.operator, self.problem.data)

@@ -26,7 +26,7 @@ ROUNDS = 3
 # along each axis.
 SATURATED = 0.4
 # Residuals refute a model of the noise at this many standard deviations.
-REFUTED = 5.0
+REFUTED = 3.0
 
 
 def saturation(design: Design) -> float:

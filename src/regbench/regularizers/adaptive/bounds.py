@@ -13,11 +13,14 @@ from regbench.candidates.search import MARGIN
 from regbench.candidates.tikhonov import TikhonovPath
 from regbench.linalg.active_set import EXACT_UNKNOWNS
 from regbench.problem.problem import Problem
-from regbench.regularizers.adaptive.comparison import Contender
+from regbench.regularizers.adaptive.comparison import Contender, contend
 from regbench.regularizers.adaptive.posterior import BoundedPosterior
+from regbench.regularizers.adaptive.priors import local_priors
 
 # In steps of the evidence's grid.
 STRIDE = 2
+# A smooth function that is held to a bound touches it at a few points of each flat stretch.
+RESTING = 0.02
 
 
 class Entrant(NamedTuple):
@@ -48,6 +51,20 @@ def likeliest_within(entrants: list[Entrant]) -> Held | None:
         if entrant.contender.factor.root.shape[1] <= EXACT_UNKNOWNS:
             best = _descend(entrant, floor, least) or best
     return best
+
+
+def localised(held: Held) -> Held:
+    """Where much of a smooth estimate rests on a bound of 0, no one variance suits all of it."""
+    contender, column, problem, handicap = held.entrant
+    estimate = held.path.solutions(np.array([held.position]))[:, 0]
+    if not (
+        contender.prior.is_coarse and RESTING < np.mean(estimate[problem.space.explored] == 0) < 1
+    ):
+        return held
+    rows = contender.rows.take(np.array([column]))
+    rivals = (contend(problem, prior, rows) for prior in local_priors(problem.design, estimate))
+    found = likeliest_within([Entrant(rival, 0, problem, handicap) for rival in rivals])
+    return found if found is not None and found.score < held.score else held
 
 
 def _descend(entrant: Entrant, floor: float, least: float) -> Held | None:

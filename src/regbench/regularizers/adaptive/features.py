@@ -33,7 +33,7 @@ from regbench.regularizers.adaptive.support import (
 
 # The log-likelihood by which they must beat every smooth prior: spikes, and jumps. A false spike
 # costs far more than a false jump. benchmarks/ablation.py tries none.
-MARGINS = 5.0, 2.0
+MARGINS = 5.0, 1.0
 # Each has a place and a size, and so must have this many of the degrees of freedom to itself.
 FREEDOM_EACH, MOST_FEATURES = 2.0, 40
 # A narrow peak or a steep front also looks sharp, so the search is repeated with blurred atoms.
@@ -145,7 +145,14 @@ class _Search:
         outside = rest * is_white + EXACT * rows.total
         # The first step is a constant.
         return Regression(
-            spectrum, images, data.T, outside, count, count * self.gaussian[2], int(atoms.are_steps)
+            spectrum,
+            images,
+            data.T,
+            outside,
+            count,
+            count * self.gaussian[2],
+            len(images) / self.gaussian[0] / 2,
+            int(atoms.are_steps),
         )
 
     @cached_property

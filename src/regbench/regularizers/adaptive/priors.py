@@ -10,7 +10,7 @@ import numpy as np
 
 from regbench.errors import NotApplicable
 from regbench.linalg.modes import Factor, euclidean_factor, factorise, weighted_factor
-from regbench.problem.arrays import EPS, Diagonal, column_squares
+from regbench.problem.arrays import EPS, Array, Diagonal, column_squares
 from regbench.problem.problem import Design, can_factor
 from regbench.regularizers.adaptive.coarse import COARSE_SIZE, coarse
 from regbench.regularizers.adaptive.matern import matern_root, window
@@ -28,6 +28,8 @@ MATERN = {
 }
 # These also come times a window, for an unknown that dies away inside its grid.
 FADING = (1.5, 0.2), (np.inf, 0.06), (np.inf, 0.1), (np.inf, 0.2)
+# And these with a variance that follows a first estimate, blurred over this share of the grid.
+LOCAL, LOCAL_BLUR, LOCAL_FLOOR = ((1.5, 0.2), (np.inf, 0.06), (np.inf, 0.1)), 0.03, 1e-3
 # The derivatives that are penalised, over a free trend.
 COARSE_ORDERS, FINE_ORDERS = (2,), (1, 2)
 
@@ -116,12 +118,38 @@ def _matern_factor(
     design: Design, smoothness: float, length: float, by_index: bool, fades: bool
 ) -> Factor:
     def compute() -> Factor:
-        mesh = design.space.differentiable(1)
-        points = mesh.ranks[:, None] if by_index else mesh.points
-        root = matern_root(points, smoothness, length)
-        if fades:
-            root = root * window(points)[:, None]
-        error = EPS * column_squares(root).max()
-        return factorise(design, design.space.embedded(root), covariance_error=error)
+        points = _points(design, by_index)
+        return _scaled_factor(design, points, smoothness, length, window(points) if fades else None)
 
     return design.once(("matern", smoothness, length, by_index, fades), compute)
+
+
+def _points(design: Design, by_index: bool) -> Array:
+    mesh = design.space.differentiable(1)
+    return mesh.ranks[:, None] if by_index else mesh.points
+
+
+def _scaled_factor(
+    design: Design, points: Array, smoothness: float, length: float, scales: Array | None
+) -> Factor:
+    root = matern_root(points, smoothness, length)
+    error = EPS * column_squares(root).max()
+    root = root if scales is None else scales[:, None] * root
+    return factorise(design, design.space.embedded(root), covariance_error=error)
+
+
+def local_priors(design: Design, estimate: Array) -> Iterator[Prior]:
+    """Those whose variance follows an estimate, as that of a distribution does."""
+    own, splines = coarse(design)
+    sizes = np.abs(estimate)
+    if splines is not None:
+        sizes = splines.T @ sizes / np.maximum(splines.sum(axis=0), EPS)
+    points = _points(own, design.space.differentiable(1).is_uneven_line)
+    blur = matern_root(points, np.inf, LOCAL_BLUR)
+    sizes = (blur @ (blur.T @ sizes[own.space.placed])).clip(0)
+    scales = np.sqrt(sizes / sizes.max() + LOCAL_FLOOR)
+    for smoothness, length in LOCAL:
+        factor = partial(
+            _scaled_factor, points=points, smoothness=smoothness, length=length, scales=scales
+        )
+        yield Prior(matern(smoothness, length).name + ", local", factor, is_coarse=True)

@@ -16,7 +16,7 @@ from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem
 from regbench.problem.rows import informative_rows
 from regbench.regularizers.adaptive.accounts import Account, Inquiry, saturation
-from regbench.regularizers.adaptive.bounds import Entrant, likeliest_within
+from regbench.regularizers.adaptive.bounds import Entrant, likeliest_within, localised
 from regbench.regularizers.adaptive.comparison import Contender, winners
 from regbench.regularizers.adaptive.features import Featured, features_in
 from regbench.regularizers.adaptive.large import iterated_rivals
@@ -175,6 +175,7 @@ def _bounded(
     if (is_fine and featured is None) or (held := likeliest_within(entrants)) is None:
         path = picture_posterior(problem, account.sigma)
         return _labelled(path, account, path.labels["prior"], path.labels["noise_model"])
+    held = localised(held)
     contender, column, path = held.entrant.contender, np.array([held.entrant.column]), held.path
     path.most_likely = contender.evidence.choice_for(column, contender.rows)
     path.most_likely.positions = np.array([held.position])

@@ -23,6 +23,8 @@ LEAST_GAIN, MOST_SLIDES = 0.2, 6
 SLIDES = np.array([1, 0.3])
 # A search goes on while its score is within this of the best, or is falling fast enough to be.
 HOPE, PATIENCE = 15.0, 12
+# A close pair is this much less likely beforehand. Else one jump in twenty is split by chance.
+CROWDING = 2.5
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Regression:
     images: (atoms × modes), in their order along the line; between them, they are interpolated.
     data: (right-hand sides × modes), which leave `outside` of their squares in `rows` rows.
     noise: the squares that noise alone would leave.
+    closeness: the gap below which two atoms are a close pair.
     given: how many of the first atoms every support has, at no cost.
     """
 
@@ -42,6 +45,7 @@ class Regression:
     outside: Array
     rows: Array
     noise: Array
+    closeness: Array
     given: int
 
     @cached_property
@@ -175,8 +179,10 @@ class Supports:
     def cost(self) -> Array:
         """Minus the logarithm of the prior probability that the places are where the data allow."""
         anywhere = self.count * np.log(len(self.of.images)) - gammaln(self.count + 1)
+        gaps = np.diff(np.sort(self.places[:, self.of.given :]))
+        anywhere += CROWDING * (gaps < self.of.closeness[self.columns, None]).sum(axis=1)
         if self.is_whole or not self.count:
-            return np.full(len(self.columns), anywhere)
+            return anywhere
         # Within a cell, as closely as they are known.
         return (
             anywhere + np.linalg.slogdet(np.eye(self.count) + self._newton[0] / (2 * np.pi))[1] / 2
