@@ -4,12 +4,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import fft
 from scipy.linalg import lapack
 
 from benchmarks.measure import peak_megabytes, seconds, table
 from regbench.families.mean_field.family import MeanField
-from regbench.families.mean_field.solver import Stepper, cell_averages
+from regbench.families.mean_field.solver import Stepper
 from regbench.families.particles.family import Particles
 from regbench.families.particles.loops import assemble
 
@@ -75,12 +74,13 @@ def main() -> None:
     rows = []
     for intervals in (300, 3000, 30_000):
         equation, spacing = MeanField(), 20 / intervals
-        averages = cell_averages(equation.true_kernel, spacing, intervals)
-        step = Stepper(averages, spacing, equation.viscosity, equation.dt)
+        step = Stepper(
+            equation.true_kernel, (intervals + 1,), spacing, equation.viscosity, equation.dt
+        )
         density, side = np.exp(-(np.linspace(-10, 10, intervals + 1) ** 2)), -np.ones(intervals)
 
         def kernels(step: Stepper = step, density: Any = density, side: Any = side) -> None:
-            fft.irfft(fft.rfft(density, step.length) * step.spectrum, step.length)
+            step.potential.field(density)
             lapack.dgtsv(side, density + 3, side, density)
 
         own, floor = seconds(partial(step, density)), seconds(kernels)

@@ -5,20 +5,32 @@ studies:
   - fredholm_sine
   - toeplitz
   - toeplitz_model_error
+  - identifiability
+  - hankel
   - operator
   - operator_mesh
+  - operator_dx
+  - operator_inputs
+  - operator_samples
+  - operator_taming
+  - wave
   - particles
   - particles_rates
   - particles_sampling
   - mean_field
   - mean_field_splines
   - mean_field_noise
+  - mean_field_plane
   - sharp_constants
   - rates_exponential
   - rates_power
+  - rates_filters
+  - rates_perturbed
+  - rates_fredholm
   - oversmoothing
   - projection_samples
   - projection_noise
+  - projection_bound
   - projection_cutoff
   - projection_rivals
   - classic

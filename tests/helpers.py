@@ -30,6 +30,7 @@ SMALL = {
     "particles": {"trajectories": 20},
     "mean_field": {"fine_intervals": 400, "intervals": 100, "duration": 0.1, "nsr": 1e-4},
     "random_design": {"samples": 200, "modes": 16},
+    "wave": {"nodes": 32, "duration": 0.5},
     "image": {"n": 12},
     "matrix": {"operator": "A.npy", "truth": "x.npy"},
 }

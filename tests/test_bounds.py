@@ -73,9 +73,10 @@ def test_a_large_bounded_fit_is_iterated_to_the_same_optimum():
     assert relative(regbench.solve(operator, y, bounds=POSITIVE).solution, truth) < 0.2
 
 
-def test_no_penalty_within_bounds_is_plain_bounded_least_squares():
+@pytest.mark.parametrize(("name", "lam"), [(None, 0), ("h1", 1e-20)])
+def test_no_penalty_within_bounds_is_plain_bounded_least_squares(name, lam):
     operator, y, _, _ = blur_problem(lambda u: bell(u, 0.5, 0.1), unknowns=30)
-    fit = regbench.solve(operator, y, lam=0, bounds=(0, 0.8))
+    fit = regbench.solve(operator, y, name, lam=lam, bounds=(0, 0.8))
     assert kkt_gap(operator, y, np.zeros((1, 30)), 0, fit.solution, 0, 0.8) < 1e-10
 
 

@@ -86,3 +86,35 @@ def test_init_never_overwrites(tmp_path):
     (tmp_path / "study.yaml").write_text("mine")
     assert "already exists" in cli("init", cwd=tmp_path, succeeds=False)
     assert (tmp_path / "study.yaml").read_text() == "mine"
+
+
+def test_solve_takes_bounds_free_columns_and_a_grid(tmp_path):
+    operator, data, _ = noisy_problem()
+    operator, grid, upper = (
+        np.c_[operator, np.ones(40)],
+        np.arange(20.0) ** 1.5,
+        np.tile([0.9, np.inf], 10),
+    )
+    for name, values in {"A": operator, "y": data[:, 0], "grid": grid, "upper": upper}.items():
+        np.savetxt(tmp_path / f"{name}.csv", values, delimiter=",")
+    options = "--bounds", "0,upper.csv", "--free", "20", "--grid", "grid.csv", "--plot", "fit.png"
+    cli("solve", "A.csv", "y.csv", "-o", "fit.nc", *options, cwd=tmp_path)
+    fit = regbench.solve(operator, data[:, 0], bounds=(0, upper), free=[20], grid=grid)
+    stored = xr.load_dataset(tmp_path / "fit.nc")
+    np.testing.assert_allclose(stored["solution"], fit.solution, atol=1e-9)
+    np.testing.assert_array_equal(stored["grid"], [*grid, np.nan])
+    assert stored["upper"][:20:2].max() == 0.9
+
+
+def test_solve_deblurs_a_picture_file(tmp_path):
+    from PIL import Image
+
+    image = np.random.default_rng(0).integers(0, 60_000, (9, 12)).astype(np.uint16)
+    Image.fromarray(image).save(tmp_path / "seen.png")
+    np.save(tmp_path / "psf.npy", psf := np.outer([1, 4, 1], [1, 4, 1]))
+    options = "--boundary", "reflect", "--regularizer", "h1", "--lam", "2", "--plot", "fit.png"
+    cli("solve", "psf.npy", "seen.png", "-o", "fit.nc", *options, cwd=tmp_path)
+    fit = regbench.solve(regbench.ConvolutionOperator(psf, (9, 12), "reflect"), image, "h1", lam=2)
+    np.testing.assert_allclose(
+        xr.load_dataset(tmp_path / "fit.nc")["image"], fit.solution.reshape(9, 12)
+    )

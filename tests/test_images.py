@@ -15,7 +15,9 @@ from regbench.families.image.family import Image
 from regbench.families.image.operators import detectors, point_spread
 from regbench.families.relaxation import Relaxation
 from regbench.registry import BUILT_IN
-from tests.helpers import relative
+from regbench.report.example_figures import estimate_figures
+from regbench.report.view import View
+from tests.helpers import compute, relative, write_study
 
 MODES = {"periodic": "wrap", "reflect": "reflect", "zero": "constant"}
 
@@ -206,3 +208,37 @@ def test_one_narrow_peak_relaxes_as_a_single_term(kernel):
 def test_a_wrong_convolution_gets_one_clear_message(arguments, message):
     with pytest.raises(regbench.InputError, match=message):
         regbench.ConvolutionOperator(*arguments)
+
+
+def test_a_study_stores_its_images_whole_and_draws_them(tmp_path):
+    study = write_study(
+        tmp_path / "s.yaml", problem={"family": "image", "bounds": [0, None]}, sweep={"n": [8, 12]},
+        replicates=2, regularizers=["h1", "tsvd"], selectors=["gcv"], figures=["estimates"],
+    )  # fmt: skip
+    dataset = regbench.open_results(compute(study, tmp_path))
+    draw = regbench.load_draw(study, {"n": 8})
+    stored = dataset["estimate_image"].sel(n=8, regularizer="h1", selector="gcv").values
+    np.testing.assert_allclose(
+        stored[:8, :8], draw.solve("h1", "gcv").solution.reshape(8, 8), atol=1e-9
+    )
+    assert np.isnan(stored[8:]).all()
+    assert (dataset["status"].sel(regularizer="tsvd") == 2).all()
+    [(figure, _)] = estimate_figures(View(dataset, None))
+    assert sum(len(panel.images) for panel in figure.axes) == 6
+
+
+def test_spikes_in_a_long_blurred_signal_are_found():
+    psf, truth = (
+        np.exp(-(np.arange(-60, 61) ** 2) / 450),
+        30.0 * np.isin(np.arange(1700), [300, 800]),
+    )
+    operator = regbench.ConvolutionOperator(psf / psf.sum(), 1700, "reflect")
+    y = operator @ truth + 0.01 * np.random.default_rng(0).standard_normal(1700)
+    assert relative(regbench.solve(operator, y).solution, truth) < 0.05
+
+
+def test_a_large_offset_does_not_hide_an_image():
+    truth = np.pad(np.ones((20, 20)), ((14, 14), (15, 15))).ravel()
+    operator = regbench.ConvolutionOperator(np.ones((3, 3)) / 9, (48, 50), "zero")
+    y = operator @ (truth + 1e6) + 0.01 * np.random.default_rng(0).standard_normal(2400)
+    assert relative(regbench.solve(operator, y).solution - 1e6, truth) < 0.03

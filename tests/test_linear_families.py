@@ -8,7 +8,7 @@ from regbench.families.classic import PROBLEMS
 from regbench.families.fredholm import Fredholm
 from regbench.families.linear import unit_noise
 from regbench.families.spectral.family import Spectral
-from regbench.families.toeplitz import Toeplitz
+from regbench.families.toeplitz import Hankel, Toeplitz
 from regbench.linalg.modes import weighted_factor
 from regbench.study.stages.describe import error_floor
 from tests.helpers import relative
@@ -145,3 +145,13 @@ def test_noise_has_unit_variance(kind):
 def test_the_spectral_truth_keeps_its_tail():
     [problem] = Spectral(decay="power", theta=2.0, r=0.5, modes=100, outside=1.0).generate()
     assert problem.truth.norm**2 == pytest.approx(np.pi**2 / 6 + 1, rel=1e-6)
+
+
+def test_hankel_is_that_of_scipy_and_toeplitz_reversed():
+    vectors = np.random.default_rng(0).standard_normal((2, 5))
+    [problem] = Hankel(vectors=vectors.tolist(), truth="s**2 + 1", nsr=0).generate()
+    phi = np.arange(9.0) ** 2 + 1
+    expected = vectors @ scipy.linalg.hankel(phi[:5], phi[4:]).T / np.sqrt(2)
+    np.testing.assert_allclose(problem.data[:, 0], expected.ravel())
+    [other] = Toeplitz(vectors=vectors[:, ::-1].tolist(), truth="(s + 4)**2 + 1", nsr=0).generate()
+    np.testing.assert_allclose(other.data, problem.data)

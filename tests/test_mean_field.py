@@ -91,3 +91,27 @@ def test_a_learned_kernel_predicts_a_new_initial_density():
 def test_a_broken_simulation_names_its_cause(parameters, cause):
     with pytest.raises(SimulationError, match=cause):
         MeanField(fine_intervals=400, **parameters).simulation().run()
+
+
+def test_in_the_plane_mass_is_kept_and_each_variance_follows_its_law():
+    start = [[-1.0, 0.0, 0.5], [1.0, 0.0, 0.5]]
+    equation = MeanField(
+        dimension=2, kernel="r", viscosity=0.3, initial=start, fine_intervals=160
+    ).simulation()
+    u, x = equation.run(), equation.fine_nodes
+    assert u.min() >= 0
+    np.testing.assert_allclose(u.sum(axis=(1, 2)) * 0.05**2, 1, rtol=1e-12)
+    for axis, first in ((2, 1.25), (1, 0.25)):
+        expected = 0.3 + (first - 0.3) * np.exp(-2 * np.linspace(0, 0.2, 41))
+        np.testing.assert_allclose(u.sum(axis=axis) @ x**2 * 0.05**2, expected, rtol=3e-3)
+
+
+@pytest.mark.parametrize("loss", ["self_test", "strong"])
+def test_in_the_plane_the_error_falls_with_the_mesh(loss):
+    errors, plane = [], {"dimension": 2, "loss": loss, "fine_intervals": 120, "duration": 0.1}
+    simulated = MeanField(**plane).simulation().run()
+    for intervals in (20, 30, 60):
+        family = MeanField(intervals=intervals, **plane)
+        problem = next(family.problems(family.draws(0, range(1), simulated)))
+        errors.append(regbench.solve_problem(problem).error[0] / problem.truth.norm)
+    assert errors[0] > 1.5 * errors[1] > 3 * errors[2]

@@ -4,6 +4,7 @@ from scipy.integrate import quad
 
 import regbench
 from regbench.families.operator.family import Operator
+from regbench.families.operator.wave import Wave
 from regbench.linalg.modes import weighted_factor
 from tests.helpers import relative
 
@@ -80,3 +81,38 @@ def test_no_slope_is_taken_across_a_measured_jump():
     # With u′ = 0.1 everywhere, each row is 2·0.1·u(x)·dr, times its weight √dx.
     expected = np.outer(0.2 * u[10:-10], np.ones(10)) * 0.05**1.5
     np.testing.assert_allclose(fit.problem.design.operator, expected, atol=1e-12)
+
+
+def test_a_wave_oscillates_at_its_frequency_with_or_without_a_force():
+    family, radius = Wave(kernel="3", nodes=64, duration=2.0), np.pi / 2
+    x, t = family.fine_nodes, np.linspace(0, 2, 201)[:, None]
+    omega = np.sqrt(6 * (radius - np.sin(5 * radius) / 5))
+    np.testing.assert_allclose(
+        family.simulate(np.cos(5 * x)), np.cos(omega * t) * np.cos(5 * x), atol=1e-3
+    )
+    forced = family.model_copy(update={"forcing": "sin(5*x)"}).simulate(0 * x)
+    np.testing.assert_allclose(
+        forced, (1 - np.cos(omega * t)) * np.sin(5 * x) / omega**2, atol=1e-4
+    )
+
+
+def test_free_waves_keep_their_energy():
+    family = Wave(kernel="exp(-r) * (1.5 - r)**2", nodes=32, dt=0.002, duration=3.0, snapshots=2)
+    x = family.fine_nodes
+    u = family.simulate(np.exp(np.sin(x)) + np.cos(7 * x))
+    r = x[1:65]
+    stretches = np.array(
+        [np.mean((np.roll(u, shift, axis=1) - u) ** 2, axis=1) for shift in range(1, 65)]
+    )
+    potential = (np.exp(-r) * (1.5 - r) ** 2 * x[1]) @ stretches / 2
+    kinetic = np.mean(((u[2:] - u[:-2]) / 0.004) ** 2, axis=1) / 2
+    assert kinetic.max() > 0.5 * potential[0]
+    np.testing.assert_allclose(kinetic + potential[1:-1], potential[0], rtol=1e-4)
+
+
+def test_the_kernel_of_a_wave_is_learned_better_on_a_finer_mesh():
+    errors = []
+    for nodes in (48, 96):
+        [problem] = Wave(nodes=nodes, waves=20, forcing="sin(3*x)*cos(t)", nsr=0).generate()
+        errors.append(regbench.solve_problem(problem, "h1", "oracle").error[0] / problem.truth.norm)
+    assert errors[1] < min(errors[0] / 2, 0.03)

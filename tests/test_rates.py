@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 import regbench
+from benchmarks import verdicts as simulated
 from regbench.analysis.rate_fit import EARLY_BEND, FEW_POINTS, FLOOR, LATE_BEND, fit_rate
 from regbench.analysis.rates import rate_table
+from regbench.analysis.summary import summary_table
+from regbench.study.validation import load_study
 from tests.helpers import ROOT, compute, write_study
 
 X = np.geomspace(1e-1, 1e-5, 9)
@@ -29,7 +32,7 @@ def test_the_interval_covers_the_true_slope(p, replicates):
 
 def test_the_verdict_can_fail():
     fit = fit_rate(X, draws(X**0.5))
-    verdicts = [fit.verdict(slope, 0.05) for slope in (0.5, 0.6, fit.slope + 0.05, None)]
+    verdicts = [fit.verdict(slope, 0.05) for slope in (0.5, 0.62, fit.slope + 0.05, None)]
     assert verdicts == ["agrees", "differs", "inconclusive", "no theory"]
     assert fit.verdict(0.5, 0.05, has_caveats=True) == "inconclusive"
 
@@ -54,7 +57,7 @@ def test_an_early_bend_is_left_out_at_either_limit():
 
 def test_a_curve_that_never_straightens_has_no_verdict():
     fit = fit_rate(X, np.exp(-0.2 * np.log(X) ** 2)[:, None])
-    assert (fit.flags, fit.verdict(fit.slope, 10)) == ([LATE_BEND], "inconclusive")
+    assert (fit.flags, fit.verdict(fit.slope, 0.3 * fit.slope)) == ([LATE_BEND], "inconclusive")
     assert fit_rate(X[:2], draws(X[:2])).flags == [FEW_POINTS]
 
 
@@ -69,6 +72,14 @@ def test_the_mean_is_taken_in_lp():
     [
         ({}, {}, "agrees", ""),
         ({}, {"rates": {"predicted": {"sigma": 0.8}}}, "differs", ""),
+        (
+            {"r": 0.75},
+            {"rates": {"predicted": {"sigma": "1 - 1/min(2*r + 1, 2*q + 1)"}}},
+            "agrees",
+            "",
+        ),
+        ({"r": 0.75}, {"rates": {"predicted": {"sigma": "1 - 1/(2*q + theta)"}}}, "differs", ""),
+        ({"theta": 4, "r": 3}, {}, "inconclusive", "past the sweep"),
         ({"outside": 0.01}, {}, "inconclusive", "error floor"),
         ({"r": 2}, {}, "inconclusive", "at the threshold"),
         ({"modes": 10}, {}, "inconclusive", "too short"),
@@ -105,7 +116,11 @@ def test_small_noise_exponents_away_from_the_threshold(name, tmp_path):
 @pytest.mark.parametrize(
     ("name", "slopes", "tolerance"),
     [
-        ("particles_rates", {"truth-in-basis": -1 / 2, "growing-cells": -1 / 3}, 0.05),
+        (
+            "particles_rates",
+            {"truth-in-basis": -1 / 2, "growing-cells": -1 / 3, "growing-hats": -2 / 5},
+            0.05,
+        ),
         (
             "projection_samples",
             {"s1-t1": -1 / 4, "s2-t2": -2 / 7, "s1-t2-nonuniform": -1 / 5},
@@ -131,3 +146,110 @@ def test_a_broken_assumption_of_projection_is_named(tmp_path):
     row = table_of(study, tmp_path).iloc[0]
     assert row["verdict"] == "inconclusive"
     assert "broken assumption: 2s - t + 1 > 0" in row["notes"]
+
+
+@pytest.mark.parametrize("kind", simulated.CURVES)
+def test_verdicts_are_seldom_wrong_on_simulated_curves(kind):
+    true, false = np.array(list(simulated.verdicts(kind, 300))).T
+    assert np.mean(false == "agrees") <= 0.05
+    if kind == "no power law":
+        assert np.mean(true == "agrees") <= 0.05
+    else:
+        assert np.mean(true == "differs") <= 0.02
+    if kind == "a power law":
+        assert np.mean(true == "agrees") > 0.95
+        assert np.mean(false == "differs") > 0.5
+
+
+def test_a_slow_approach_and_a_logarithm_are_inconclusive():
+    for curve, theory in ((X**0.5 + 3 * X**0.8, 0.5), (-1 / np.log(X), 0.2)):
+        found = {fit_rate(X, draws(curve, seed)).verdict(theory, theory / 10) for seed in range(50)}
+        assert found == {"inconclusive"}
+
+
+def test_a_slope_that_is_a_fifth_off_a_small_one_does_not_agree(tmp_path):
+    study = write_study(
+        tmp_path / "s.yaml", problem={"family": "spectral", "decay": "power", "theta": 2, "r": 0.45},
+        sweep={"sigma": [1e-2, 3e-3, 1e-3, 3e-4]}, rates={"predicted": {"sigma": 0.25}},
+        selectors=["oracle-mean"],
+    )  # fmt: skip
+    row = table_of(study, tmp_path).iloc[0]
+    assert row["slope"] == pytest.approx(1 - 1.5 / 1.9, abs=0.01)
+    assert row["verdict"] != "agrees"
+
+
+def test_every_filter_follows_the_one_formula_and_tikhonov_saturates(tmp_path):
+    table = table_of(ROOT / "config" / "studies" / "rates_filters.yaml", tmp_path)
+    rows = table[table["quantity"] == "risk"]
+    q = rows["regularizer"].map({"l2": 1, "iterated-tikhonov(order=2)": 2}).fillna(np.inf)
+    beta, r = np.where(rows["law"] == "power", 1.25, 1), rows["r"].astype(float)
+    theory = 2 - 2 * beta / np.minimum(2 * r + 1, 2 * q + beta)
+    assert len(rows) == 24
+    assert abs(rows["slope"] - theory).max() < 0.03
+    assert abs(rows["predicted"] - theory).max() < 1e-12
+    assert (rows["notes"].str.contains("saturated") == (2 * q + beta < 2 * r + 1)).all()
+    has_theory = table["predicted"].notna().tolist()
+    assert has_theory == sorted(has_theory, reverse=True) != [True] * len(table)
+
+
+def test_a_users_filter_has_the_rate_of_the_qualification_that_it_declares(tmp_path):
+    (tmp_path / "saturating.py").write_text(
+        "import regbench\n"
+        "class Squared(regbench.Filter):\n"
+        "    qualification = 2\n"
+        "    def factors(self, e, lam): return e**2 / (e**2 + lam**2)\n"
+    )
+    study = write_study(
+        tmp_path / "s.yaml", problem={"family": "spectral", "theta": 0.5, "r": 3},
+        sweep={"sigma": [1e-5, 1e-7, 1e-9, 1e-11]}, regularizers=["saturating:Squared"],
+        selectors=["oracle-mean"],
+    )  # fmt: skip
+    row = table_of(study, tmp_path).query("quantity == 'risk'").iloc[0]
+    assert (row["predicted"], row["verdict"]) == (pytest.approx(1.6), "agrees")
+
+
+def test_with_no_theorem_a_rule_is_held_to_its_oracle(tmp_path):
+    study = write_study(
+        tmp_path / "s.yaml", problem={"family": "classic", "name": "gravity", "n": 48}, replicates=40,
+        sweep={"nsr": [1e-1, 1e-2, 1e-3, 1e-4, 1e-5]}, selectors=["pilot", "likelihood", "oracle"],
+    )  # fmt: skip
+    rows = table_of(study, tmp_path).query("quantity == 'error'").set_index("selector")
+    assert rows["theory"].tolist() == ["oracle", "oracle", None]
+    assert rows.loc["pilot", "verdict"] != "differs" == rows.loc["likelihood", "verdict"]
+
+
+def test_operator_rates_in_the_samples_are_the_minimax_ones(tmp_path):
+    table = table_of(ROOT / "config" / "studies" / "operator_samples.yaml", tmp_path)
+    rows = table.query("quantity == 'error' and regularizer != 'least-squares'")
+    # Σc²/e^b is finite up to b = 2 with exponential decay, and to 3/2 with θ = 2.
+    risk = np.where(rows["law"] == "power", -3 / (3 + 2 + 1), -2 / (2 + 1))
+    assert len(rows) == 6
+    assert abs(2 * rows["slope"] - risk).max() < 0.03
+    np.testing.assert_allclose(2 * rows["predicted"].astype(float), risk)
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [("1/(2*rr)", "'rr' is no parameter"), ("sigma", "'sigma' is no parameter"), ("r^2", "power")],
+)
+def test_a_wrong_formula_is_refused_before_any_job(formula, message, tmp_path):
+    study = write_study(
+        tmp_path / "s.yaml", problem={"family": "spectral"}, sweep={"sigma": [0.1, 0.01]},
+        rates={"predicted": {"sigma": formula}},
+    )  # fmt: skip
+    with pytest.raises(regbench.InputError, match=f"rates.predicted.sigma: .*{message}"):
+        load_study(study)
+
+
+def test_failed_fits_count_in_the_quantiles_and_bar_a_verdict(tmp_path):
+    study = write_study(
+        tmp_path / "s.yaml", problem={"family": "fredholm", "nodes": 10}, replicates=20,
+        selectors=[{"name": "discrepancy", "tau": 0.98}, "oracle"],
+    )  # fmt: skip
+    dataset = regbench.open_results(compute(study, tmp_path))
+    summary = summary_table(dataset).query("selector != 'oracle'")
+    assert (summary["failed"] > 2).all()
+    assert np.isinf(summary["q90_relative_error"]).all()
+    row = rate_table(dataset).query("selector != 'oracle'").iloc[0]
+    assert "failed fits are not in the mean" in row["notes"]
+    assert row["verdict"] not in ("agrees", "differs")

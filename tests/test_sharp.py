@@ -162,3 +162,43 @@ def test_narrow_peaks_in_one_part_are_not_taken_for_noise():
     truth = sum(bell(r, centre, 0.7) * (centre / 130) ** 3 for centre in np.linspace(60, 220, 17))
     y = rng.poisson(operator @ truth + 0.05)
     assert relative(regbench.solve(operator, y).solution, truth) < 0.6
+
+
+@pytest.mark.parametrize("lam", [0.01, 30, 1e5])
+@pytest.mark.parametrize("name", ["tv", "l1"])
+def test_bounds_hold_an_absolute_penalty_at_any_lambda(name, lam):
+    operator, y, _, _ = blur_problem(steps, unknowns=40)
+    free, wide, tight = (
+        regbench.solve(operator, y, name, lam=lam, bounds=b) for b in (None, (-99, 99), (0.3, 1))
+    )
+    np.testing.assert_array_equal(wide.solution, free.solution)
+
+    def objective(c):
+        return np.sum((operator @ c - y) ** 2) + lam * np.abs(np.diff(c, int(name == "tv"))).sum()
+
+    rng = np.random.default_rng(0)
+    others = (
+        free.solution,
+        *(tight.solution + 0.01 * np.cumsum(rng.standard_normal((50, 40)), axis=1)),
+    )
+    assert objective(tight.solution) <= (1 + 1e-5) * min(objective(c.clip(0.3, 1)) for c in others)
+
+
+def test_the_scale_of_a_free_column_does_not_matter_to_an_iteration():
+    operator, y, _, _ = blur_problem(steps, unknowns=40)
+    small, large = (
+        regbench.solve(
+            np.c_[np.full(100, scale), operator], y + 3, "tv", "gcv", bounds=(0, np.inf), free=[0]
+        )
+        for scale in (1, 1e8)
+    )
+    assert relative(large.solution[1:], small.solution[1:]) < 1e-3
+
+
+@pytest.mark.parametrize("nsr", [0, 1e-10])
+def test_exact_smooth_data_get_no_features(nsr):
+    operator, _, truth, _ = blur_problem(lambda u: bell(u, 0.4, 0.07), unknowns=60, rows=80)
+    fit = regbench.solve(
+        operator, operator @ truth + nsr * np.random.default_rng(0).standard_normal(80)
+    )
+    assert relative(fit.solution, truth) < 1e-6

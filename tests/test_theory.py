@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 import regbench
+from regbench.families.fredholm import Fredholm
+from regbench.families.random_convolution import RandomConvolution
 from regbench.families.random_design.family import RandomDesign
 from regbench.families.random_design.models import TABLE_POINTS, CosineModel, HaarModel
+from regbench.families.spectral.decay import estimate_decay
 from regbench.families.spectral.family import Spectral
-from regbench.families.spectral.theory import estimate_decay
 
 
 @pytest.mark.parametrize("theta", [0.25, 0.5, 1.0, 1.5])
@@ -106,3 +108,73 @@ def test_tsvd_keeps_the_largest_modes_of_a_spread_spectrum():
     [problem] = Spectral(theta=0.5, modes=40, spread=10.0).generate()
     kept = np.flatnonzero(regbench.solve_problem(problem, "tsvd", lam=5, single=True).solution)
     assert set(kept) == set(np.argsort(-problem.design.operator.entries)[:5])
+
+
+def test_an_estimated_decay_is_used_only_where_it_fits():
+    [problem] = Fredholm(kernel="sine", r=1.0).generate()
+    spectrum = regbench.solve_problem(problem, "l2", "gcv").spectrum
+    decay = estimate_decay(spectrum, spectrum)
+    assert not decay.exponential
+    assert decay.theta == pytest.approx(4.6, abs=0.4)
+    assert estimate_decay(np.exp(-0.02 * np.arange(40.0) ** 2), np.ones(40)) is None
+    assert estimate_decay(spectrum, np.minimum(spectrum, 0.05)) is None
+
+
+def test_the_authors_range_leaves_few_wild_draws():
+    """Below that range, 67 of these 500 were over ten times the median."""
+    wild = 0
+    for nsr in (0.0125, 0.025, 0.05, 0.1, 0.2):
+        [problem] = Fredholm(truth="outside", nsr=nsr, inverse_crime=True).generate(100)
+        errors = regbench.solve_problem(problem, "dartr", "lcurve-range").error
+        wild += np.sum(errors > 10 * np.median(errors))
+    assert wild <= 6
+
+
+def test_no_estimator_beats_the_lower_bound_and_projection_is_near_it():
+    """On Gaussian truths the posterior mean is the best of all; here on the sampled design."""
+    problems = RandomDesign(samples=512, ill_posedness=2.0, modes=64, folds=1).generate(200)
+    first = problems[0]
+    prior, risks = first.truth.coefficients**2, []
+    for problem in problems:
+        precision = problem.design.operator.T @ problem.design.operator / problem.sigma**2
+        risks.append(np.trace(np.linalg.inv(precision + np.diag(1 / prior))))
+    bayes, bound = np.sqrt(np.mean(risks) + first.truth.distance**2), first.known["lower_bound"]
+    assert bound <= bayes < 1.01 * bound
+    errors = [regbench.solve_problem(p, "projection", "apriori").error for p in problems]
+    assert bound < np.sqrt(np.mean(np.square(errors))) < 1.4 * bound
+
+
+def test_random_convolution_has_the_law_of_sampled_functions():
+    """Against functions on the circle, convolved by a sum and fitted by least squares."""
+    family, rng = (
+        RandomConvolution(samples=3, modes=4, theta=0.7, sigma=0.2),
+        np.random.default_rng(0),
+    )
+    x, e = np.arange(32) / 32, np.exp(-0.7 * np.arange(1, 5))
+    phases = 2 * np.pi * np.outer(x, np.arange(1, 5))
+    shifts = np.sqrt(2) * np.cos(phases[:, None] - phases) / 32
+    direct = []
+    for _ in range(1500):
+        a, b = np.sqrt(e / 2) * rng.standard_normal((2, 3, 4))
+        rows = np.einsum(
+            "xyk,ny->nxk", shifts, a @ np.cos(phases).T + b @ np.sin(phases).T
+        ).reshape(-1, 4)
+        noise = 0.2 * np.sqrt(32) * rng.standard_normal(96)
+        direct.append([np.mean(rows**2, axis=0), np.linalg.lstsq(rows, noise)[0] ** 2])
+    drawn = []
+    for problem in family.generate(1500):
+        rows, miss = problem.design.operator, problem.data[:, 0] - problem.design.operator @ e**0.5
+        drawn.append([np.sum(rows**2, axis=0), np.linalg.lstsq(rows, miss)[0] ** 2])
+    np.testing.assert_allclose(np.mean(drawn, axis=0)[0], e, rtol=0.05)
+    np.testing.assert_allclose(np.mean(drawn, axis=0), np.mean(direct, axis=0), rtol=0.2)
+
+
+def test_tamed_is_least_squares_or_zero_by_the_least_eigenvalue():
+    kinds = set()
+    for problem in RandomConvolution(samples=1, modes=6, theta=2.0).generate(40):
+        rows, y = problem.design.operator[:, :3], problem.data[:, 0]
+        is_spanned = np.linalg.eigvalsh(rows.T @ rows)[0] > np.exp(-6) / 4
+        found = regbench.solve_problem(problem, "tamed", lam=3, single=True).solution
+        np.testing.assert_allclose(found[:3], np.linalg.lstsq(rows, y)[0] * is_spanned)
+        kinds.add(is_spanned)
+    assert len(kinds) == 2

@@ -1,7 +1,8 @@
 title: The lecture's Fredholm experiment
 description: >-
-  The Laplace kernel, with a truth inside and a truth outside the identifiable space. As in the
-  authors' code, the data come from the estimator's own quadrature.
+  The Laplace kernel, with the lecture's two truths: an eigenfunction (inside) and x² (outside), which
+  is rougher but within rounding of the identifiable space. As in the authors' code,
+  the data come from the estimator's own quadrature.
 problem: {family: fredholm, kernel: laplace, inverse_crime: true}
 sweep:
   truth: [inside, outside]

@@ -37,6 +37,15 @@ def is_vanishing(dataset: xr.Dataset, axis: str) -> bool:
     return axis in _parsed(dataset.attrs["declared"])["vanishing"]
 
 
+def case_numbers(dataset: xr.Dataset, setting: dict[str, Any]) -> dict[str, float]:
+    """The problem's parameters that the study's formulas name, at a setting's first case."""
+    numbers, index = _parsed(dataset.attrs["declared"]).get("numbers"), 0
+    for axis in sweep_axes(dataset):
+        labels = dataset[axis].values.tolist()
+        index = index * len(labels) + (labels.index(setting[axis]) if axis in setting else 0)
+    return numbers[index] if numbers else {}
+
+
 def error_norm(dataset: xr.Dataset) -> str:
     return study_of(dataset).get("error_norm", "rho")
 

@@ -1,5 +1,7 @@
 """The summary table: each method's errors in each case, with its failures beside them."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -17,22 +19,34 @@ def quantiles(values: Array, levels: list[float]) -> Array:
     low, high = (
         np.take_along_axis(ordered, f(places).astype(int), -1) for f in (np.floor, np.ceil)
     )
-    return np.moveaxis(low + (high - low) * (places % 1), -1, 0)
+    with np.errstate(invalid="ignore"):
+        return np.moveaxis(np.where(low == high, low, low + (high - low) * (places % 1)), -1, 0)
+
+
+def deviation(values: xr.DataArray) -> xr.DataArray:
+    """The sample's standard deviation over the replicates; NaN if there is only one."""
+    counts, squares = values.count("replicate"), (values - values.mean("replicate")) ** 2
+    return (squares.sum("replicate") / (counts - 1).where(counts > 1)) ** 0.5
 
 
 def summary_table(dataset: xr.Dataset) -> pd.DataFrame:
     dims = [*sweep_axes(dataset), "regularizer", "selector"]
     relative, status = dataset["relative_error"], dataset["status"]
-    low, median, high = quantiles(relative.values, [0.1, 0.5, 0.9])
+    # A failed fit is worse than any error.
+    low, median, high = quantiles(
+        np.where(status == Status.FAILED, np.inf, relative), [0.1, 0.5, 0.9]
+    )
     ranked = np.where(status == Status.FAILED, np.inf, np.nan_to_num(dataset["error"], nan=-1))
-    columns = {
+    columns: dict[str, Any] = {
         "median_relative_error": (dims, median),
         "q10_relative_error": (dims, low),
         "q90_relative_error": (dims, high),
         "rms_relative_error": (relative**2).mean("replicate") ** 0.5,
+        "mean_relative_error": relative.mean("replicate"),
+        "std_relative_error": deviation(relative),
         "rms_error": (dataset["error"] ** 2).mean("replicate") ** 0.5,
         "median_lam": (dims, quantiles(dataset["lam"].values, [0.5])[0]),
-        # A failed fit is worse than any error; where nothing applies, there is no worst.
+        # Where nothing applies, there is no worst.
         "worst_replicate": (
             dims,
             np.where(ranked.max(axis=-1) < 0, np.nan, ranked.argmax(axis=-1)),
@@ -40,6 +54,8 @@ def summary_table(dataset: xr.Dataset) -> pd.DataFrame:
         "worst_relative_error": relative.max("replicate"),
         **{state.name.lower(): (status == state).sum("replicate") for state in Status},
     }
+    if "known_lower_bound" in dataset:
+        columns["over_lower_bound"] = columns["rms_error"] / dataset["known_lower_bound"]
     for name in (
         "error_floor",
         "coercivity",

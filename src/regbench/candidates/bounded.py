@@ -75,7 +75,7 @@ class BoundedPath(Candidates):
         assert bounds is not None
         if np.array_equal(bounds.clip(mean), mean):
             return mean, 0.0
-        if np.isfinite(position):
+        if position > self.lowest - 8 * self.hybrid.power:  # below that, the penalty is rounding
             return nearest_within(mean, posterior_root(self.hybrid, self.unseen, position), bounds)
         from scipy.optimize import lsq_linear
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from regbench.candidates.base import Capability
 from regbench.candidates.solved import SolvedPath
-from regbench.linalg.shifted import is_dense, wave_gains
+from regbench.linalg.shifted import is_dense, placed_gains
 from regbench.linalg.splitting import Penalty, Splitting
 from regbench.problem.arrays import TINY, Array, column_squares
 from regbench.problem.problem import Problem
@@ -64,10 +64,14 @@ class LadderPath(SolvedPath):
         index, design = int(positions[0]), self.problem.design
         if self.penalty is not None and index not in self._has_converged:
             splitting = Splitting(design, self.penalty, self.problem.data, self.cube[index].copy())
-            tolerance = 1e-7 if is_dense(design) or not splitting.is_split else 1e-3
+            tolerance = (
+                1e-7
+                if is_dense(design) or not splitting.is_split
+                else min(2e-9 * design.space.size, 1e-3)
+            )
             steps = int(np.clip(2e7 / design.space.size, 1000, 30_000))
             self.cube[index] = splitting.solve(self.lams[index], tolerance, steps)
-            self._has_converged[index] = splitting.gap < 100 * tolerance
+            self._has_converged[index] = splitting.gap < min(100 * tolerance, 3e-3)
         return self.cube[index].copy()
 
     def cut_short(self, positions: Array) -> Array:
@@ -100,12 +104,18 @@ class Ladder:
         design, data = problem.design, problem.data
         self.problem, self.sigma, self.rungs = problem, sigma, dict[int, Rung]()
         count = int(np.clip(PROBE_ROWS // len(data), 1, MOST_PROBES))
-        count = count if is_dense(design) or design.has_waves else 1
+        count = count if is_dense(design) or design.has_waves else min(count, 2)
         self.probes = np.random.default_rng(0).choice([-1.0, 1.0], (len(data), count))
         self.ratio = 2.0 if penalty.blocks else 4.0
         # From the more regularised side, where iterations converge sooner.
-        self.first = 0.1 * float(wave_gains(design).max() / np.mean(penalty.of.spectrum))
-        start, noise = np.zeros(design.space.size), np.sqrt(np.mean(data**2))
+        self.first = 0.1 * float(placed_gains(design).max() / np.mean(penalty.of.spectrum))
+        # From the best constant, so that an offset does not set the scale of all that follows.
+        flat = design.operator @ (1.0 * design.space.placed)
+        level = flat @ data[:, 0] / (flat @ flat + TINY)
+        start, noise = (
+            level * design.space.placed,
+            np.sqrt(np.mean((data[:, 0] - level * flat) ** 2)),
+        )
         if near is not None:
             start = near.solution
             noise = max(np.sqrt(near.residual / max(design.rows - near.freedom, 1)), 1e-6 * noise)

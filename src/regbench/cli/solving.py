@@ -76,8 +76,9 @@ def solve(
         matrix = files["operator"].matrix("operator")
         columns = files["data"].columns("data", matrix.shape[0])
     image = options["shape"] or (matrix.lattice.shape if boundary else None)
-    for key in sorted(files.keys() & {"weights", "lower", "upper"}):
-        numbers[key] = files[key].vector(key, matrix.shape[1], image)
+    numbers |= {key: files[key].limits(key) for key in files.keys() & {"lower", "upper"}}
+    if weights:
+        numbers["weights"] = files["weights"].vector("weights", matrix.shape[1], image)
     if "sigma" in files:
         numbers["sigma"] = files["sigma"].columns("sigma", matrix.shape[0])
     if bounds is not None:

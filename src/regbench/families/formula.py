@@ -1,7 +1,8 @@
 """Formulas in a study, evaluated on arrays by a restricted evaluator."""
 
 import ast
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -70,18 +71,25 @@ def evaluate(text: str, **variables: Array) -> Array:
     return np.array(values)
 
 
+def names_in(text: str) -> set[str]:
+    """The variables of a formula, whatever they are called."""
+    words = set(re.findall(r"(?<![\w.])[^\W\d]\w*", text)) - CONSTANTS.keys() - FUNCTIONS.keys()
+    _compute(text, dict.fromkeys(words, np.ones(1)))
+    return words
+
+
 def _compute(text: str, variables: Mapping[str, Array]) -> Array:
     operators = {node: _real(function) for node, function in _OPERATORS.items()}
     evaluator = SimpleEval(operators, FUNCTIONS, {**CONSTANTS, **variables})
     try:
         with np.errstate(all="ignore"):
-            tree = _parse(text, "".join(variables), {})
+            tree = _parse(text, list(variables), {})
             return np.asarray(evaluator.eval(text, previously_parsed=tree), dtype=float)
     except (InvalidExpression, TypeError, OverflowError) as error:
         raise InputError(f"cannot evaluate '{text}': check each function's arguments") from error
 
 
-def _parse(text: str, variables: str, names: Mapping[str, Any]) -> ast.expr:
+def _parse(text: str, variables: Collection[str], names: Mapping[str, Any]) -> ast.expr:
     if len(text) > MAX_LENGTH:
         raise InputError(f"a formula may have {MAX_LENGTH} characters at most")
     try:

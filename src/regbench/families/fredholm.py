@@ -26,8 +26,9 @@ Interval = Annotated[list[float], Field(min_length=2, max_length=2)]
 class Fredholm(BoundableFamily):
     """y(t) = ∫ K(t, x)·φ(x) dx, with φ at `nodes` points and y at `observations` points.
 
-    The truth `inside` is the second eigenfunction. Data come from Gauss quadrature over the cell
-    round each node; with `inverse_crime` they are D·φ, which isolates the noise.
+    The truth `inside` is the second eigenfunction; `r` replaces it by one of size (e/e₁)^r along
+    every eigenfunction. Data come from Gauss quadrature over the cell round each node;
+    with `inverse_crime` they are D·φ, which isolates the noise.
     """
 
     kernel: Annotated[str, formula_in("tx", KERNELS)] = "laplace"
@@ -36,6 +37,7 @@ class Fredholm(BoundableFamily):
     observations: Annotated[Count, Field(ge=2)] = 500
     x_range: Interval = Field(default=[1.0, 5.0])
     t_range: Interval = Field(default=[0.0, 5.0])
+    r: Annotated[float, Field(gt=0, le=10)] | None = None
     inverse_crime: bool = False
 
     @model_validator(mode="after")
@@ -63,15 +65,21 @@ class Fredholm(BoundableFamily):
         operator = self._kernel(t, x) * dx
         if not operator.any():
             raise InputError("kernel: is zero on the whole mesh")
-        formula = TRUTHS.get(self.truth, self.truth)
+        formula = TRUTHS.get(self.truth, self.truth) if self.r is None else ""
         if formula:
             truth = evaluate(formula, x=x)
         else:
             space = Space(exploration_measure(operator))
-            vectors = weighted_factor(Design(operator, space)).vectors
+            factor = weighted_factor(Design(operator, space))
+            vectors = factor.vectors * np.sign(
+                factor.vectors[
+                    np.abs(factor.vectors).argmax(axis=0), np.arange(factor.vectors.shape[1])
+                ]
+            )
             if vectors.shape[1] < 2:
                 raise InputError("truth: 'inside' needs a kernel of rank 2 or more")
-            truth = vectors[:, 1] * np.sign(vectors[np.abs(vectors[:, 1]).argmax(), 1])
+            sizes = (factor.singular_values / factor.singular_values[0]) ** (2 * (self.r or 0))
+            truth = vectors[:, 1] if self.r is None else vectors @ sizes
         if self.inverse_crime:
             return Model.of_matrix(operator, truth, grid=x, bounds=self.bounds)
         cells = gauss_measure(np.r_[x - dx / 2, right + dx / 2], GAUSS_POINTS)

@@ -21,7 +21,6 @@ class SweepCurve:
     variables: Mapping[str, Array]
     regularizer: Mapping[str, Any]
     selector: Mapping[str, Any]
-    lam: Array
     error_norm: str
 
     def has(self, name: str) -> bool:

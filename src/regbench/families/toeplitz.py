@@ -49,11 +49,14 @@ class Toeplitz(LinearFamily):
     def size(self) -> Size:
         return Size(self.inputs * self.n, 2 * self.n - 1, implicit=True)
 
+    def lags_and_operator(self, inputs: Array) -> tuple[Array, ToeplitzOperator]:
+        return np.arange(1.0 - self.n, self.n), lag_operator(inputs)
+
     def model(self, rng: np.random.Generator) -> Model:
         inputs = np.array(self.vectors or rng.standard_normal((self.inputs, self.n)))
-        lags = np.arange(1.0 - self.n, self.n)
+        lags, operator = self.lags_and_operator(inputs)
         truth = evaluate(self.truth, s=lags, n=np.array(float(self.n)))
-        model = Model.of_matrix(lag_operator(inputs), truth, grid=lags)
+        model = Model.of_matrix(operator, truth, grid=lags)
         model.design.units = np.repeat(np.arange(self.inputs), self.n)
         if not (self.identifiable or self.model_error):
             return model
@@ -67,6 +70,15 @@ class Toeplitz(LinearFamily):
             direction -= vectors @ (vectors.T @ (gram * direction))
             model.normal_error = self.model_error * gram * direction / np.sqrt(gram @ direction**2)
         return model
+
+
+class Hankel(Toeplitz):
+    """f_i = Σ_j φ(i + j)·u_j, with the parameters of `toeplitz`; s is i + j."""
+
+    truth: Annotated[str, formula_in("sn")] = "exp(-1.5*s/n) * cos(7*s/n)"
+
+    def lags_and_operator(self, inputs: Array) -> tuple[Array, ToeplitzOperator]:
+        return np.arange(2.0 * self.n - 1), lag_operator(inputs[:, ::-1])
 
 
 def lag_operator(inputs: Array) -> ToeplitzOperator:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import BaseModel, PrivateAttr, model_validator
 
 from regbench.errors import InputError
@@ -60,6 +61,10 @@ class DataFile(Component):
         """Values along a line, which may be saved as a row; or a row for each point."""
         values = self.image(key, (1, 2))
         return values.ravel() if 1 in values.shape else values
+
+    def limits(self, key: str) -> Array:
+        """Bounds, which may be infinite; `solve` checks the rest."""
+        return np.ravel(self._dense(self._read(key, has_infinities=True)))
 
     def vector(self, key: str, length: int, shape: tuple[int, ...] | None = None) -> Array:
         """It may be saved as an image of this `shape`."""

@@ -22,6 +22,8 @@ def parse_table(text: str, layout: Layout) -> Array:
     ]
     if not lines:
         raise InputError("holds no numbers")
+    if layout.has_infinities:  # as numbers, so that they count in finding the table
+        lines = [(number, re.sub(r"(?i)\binf(inity)?\b", "1e999", line)) for number, line in lines]
     separator = separator_of(lines, layout)
     names, lines = _take_header(lines, separator, layout)
     cells = _body(lines, separator)
@@ -32,7 +34,7 @@ def parse_table(text: str, layout: Layout) -> Array:
         cells = cells[:, [_column(layout.column, names, cells.shape[1])]]
     elif is_indexed := headings.has_index(names, cells, layout):
         cells = cells[:, 1:]
-    values = _numbers(cells, lines)
+    values = _numbers(cells, lines, layout.has_infinities)
     check_decimal_mark(cells, separator, layout.decimal)
     if layout.is_data and layout.column is None and layout.index is None:
         headings.refuse_abscissa(names[is_indexed:], values)
@@ -104,12 +106,13 @@ def _column(wanted: str, names: list[str], width: int) -> int:
     raise InputError(f"has no column '{wanted}'; they are numbered 1 to {width}{header}")
 
 
-def _numbers(cells: Array, lines: list[Line]) -> Array:
+def _numbers(cells: Array, lines: list[Line], has_infinities: bool) -> Array:
     plain = cells
     for written, meant in (",.", "de", "De"):
         plain = np.strings.replace(plain, written, meant)
     try:
-        if np.isfinite(values := plain.astype(float)).all():
+        values = plain.astype(float)
+        if (np.isfinite(values) | has_infinities & np.isinf(values)).all():
             return values
     except ValueError:
         pass

@@ -19,6 +19,7 @@ class Layout:
 
     length: how many rows or values the table must have, if that is known.
     is_data: its columns are right-hand sides, so one of times would pass for another.
+    has_infinities: it may hold inf, as bounds do.
     """
 
     column: str | None = None
@@ -28,6 +29,7 @@ class Layout:
     length: int | None = None
     is_vector: bool = False
     is_data: bool = False
+    has_infinities: bool = False
 
 
 def separator_of(lines: list[Line], layout: Layout) -> str:

@@ -29,8 +29,18 @@ _PICTURES = {
 
 
 def migrated(dataset: xr.Dataset) -> xr.Dataset:
-    if "study" not in dataset.attrs or "declared" in dataset.attrs:
+    if "study" not in dataset.attrs:
         return dataset
+    dataset = dataset if "declared" in dataset.attrs else _from_version_1(dataset)
+    declared = json.loads(dataset.attrs["declared"])
+    for traits in declared["regularizers"]:
+        power = None if traits["smoothness"] is None else 1 + traits["smoothness"]
+        traits.setdefault("qualification", "inf" if traits["subspaces"] else power)
+        traits.setdefault("lam_power", power)
+    return dataset.assign_attrs(declared=json.dumps(declared))
+
+
+def _from_version_1(dataset: xr.Dataset) -> xr.Dataset:
     study = json.loads(dataset.attrs["study"])
     rules = [_SELECTORS.get(rule["name"], ("data", None)) for rule in study["selectors"]]
     declared = {

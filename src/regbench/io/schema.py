@@ -33,6 +33,8 @@ MEANINGS = {
     "risk": "exact expected squared error",
     "squared_bias": "part of the risk that is squared bias",
     "variance": "part of the risk that is variance",
+    "risk_exponent": "slope of the least risk in the noise level, far past the sweep",
+    "lam_exponent": "slope of its lambda likewise",
     "error_floor": "distance of the truth from the identifiable space",
     "baseline_error": "least error of l2, l2rho and dartr at the oracle lambda",
     "coercivity": "least eigenvalue of the normal matrix in L2(rho), on the explored unknowns",

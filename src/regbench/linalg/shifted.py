@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from regbench.linalg.active_set import EXACT_UNKNOWNS
 from regbench.problem.arrays import EPS, TINY, Array, dense
 from regbench.problem.lattice import Lattice
 from regbench.problem.problem import Design, can_factor
 from regbench.problem.space import Space
 
-# Past this, a dense matrix on the unknowns costs more than iterations do.
-DENSE_UNKNOWNS = 1600
 PROBES = 8
 
 # Takes b, a first guess, the factor by which its residual should fall, and the most steps.
@@ -27,6 +26,7 @@ class Penalised:
     matrix: Any
     spectrum: Any
     is_stationary: bool = False  # whether that is exact on a lattice
+    is_identity: bool = False  # but for the free unknowns
 
     @cached_property
     def gram(self) -> Any:
@@ -36,10 +36,9 @@ class Penalised:
     def values(cls, space: Space, weights: Array | None = None) -> "Penalised":
         from scipy import sparse
 
-        weights = 1.0 * space.placed if weights is None else weights
-        return cls(
-            sparse.diags_array(weights, format="csr"), np.mean(weights**2), not np.ptp(weights)
-        )
+        is_identity, weights = weights is None, 1.0 * space.placed if weights is None else weights
+        matrix = sparse.diags_array(weights, format="csr")
+        return cls(matrix, np.mean(weights**2), not np.ptp(weights), is_identity)
 
     @classmethod
     def differences(cls, space: Space, matrix: Any, order: int | None) -> "Penalised":
@@ -60,7 +59,7 @@ def waves_of(space: Space) -> Lattice | None:
 
 
 def is_dense(design: Design) -> bool:
-    return design.space.size <= DENSE_UNKNOWNS and can_factor(*design.operator.shape)
+    return design.space.size <= EXACT_UNKNOWNS and can_factor(*design.operator.shape)
 
 
 def wave_gains(design: Design) -> Array:
@@ -82,6 +81,11 @@ def wave_gains(design: Design) -> Array:
         return np.maximum(total, EPS * total.max())
 
     return design.once("wave gains", compute)
+
+
+def placed_gains(design: Design) -> Array:
+    """Without those of the free columns, whose scale is arbitrary."""
+    return wave_gains(design)[design.space.placed if design.space.free is not None else ...]
 
 
 def shifted_solver(design: Design, shifts: list[tuple[float, Penalised]]) -> Solve:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regbench.linalg.shifted import Penalised, shifted_solver, wave_gains
+from regbench.linalg.shifted import Penalised, placed_gains, shifted_solver
 from regbench.problem.arrays import TINY, Array
 from regbench.problem.problem import Design
 
@@ -47,8 +47,10 @@ class _Copy:
     weight: float
     value: Array
     dual: Array
+    limits: tuple[float, float]
 
     def reweigh(self, weight: float) -> None:
+        weight = float(np.clip(weight, *self.limits))
         self.dual *= self.weight / weight
         self.weight = weight
 
@@ -65,7 +67,7 @@ class _Copy:
         if not balance:
             return np.inf
         norm, back, value = np.linalg.norm, self.of.matrix.T, self.value[:, 0]
-        size = max(norm(first), norm(value), 1e-6 * norm(solutions[:, 0])) + TINY
+        size = max(norm(first), norm(value), 1e-10 * norm(solutions[:, 0])) + TINY
         apart, moved = norm(first - value) / size, norm(back @ (value - before))
         moved /= max(norm(back @ self.dual[:, 0]), 1e-3 * size)
         if not 1 / 3 < (ratio := (apart + 1e-30) / (moved + 1e-30)) < 3:
@@ -105,27 +107,30 @@ class Splitting:
             self.solutions = solve(right, before, *(INNER if copies else WHOLE))
             gaps = [copy.update(self.solutions, count % CHECK_EVERY == 0) for copy in copies]
             if not copies:
-                gaps = [
-                    np.linalg.norm(self.solutions - before)
-                    / (np.linalg.norm(self.solutions) + TINY)
-                ]
+                spread = np.linalg.norm(self.solutions - self.solutions.mean(axis=0))
+                gaps = [np.linalg.norm(self.solutions - before) / (spread + TINY)]
             self.gap = float(max(gaps))
             if self.gap < tolerance:
                 break
-        return self.solutions if bounds is None else bounds.clip(self.solutions)
+        found = self.solutions
+        if self.penalty.blocks and self.penalty.of.is_identity:  # the copy has the exact zeros
+            found = np.where(self.design.space.placed[:, None], copies[0].value, found)
+        return found if bounds is None else bounds.clip(found)
 
     def _prepare(self, lam: float) -> None:
         space, penalty, earlier = self.design.space, self.penalty, self._lam
         self._lam = lam
         if earlier:
             for copy in self._copies:
-                copy.weight *= lam / earlier if penalty.blocks else np.sqrt(lam / earlier)
+                change = lam / earlier if penalty.blocks else np.sqrt(lam / earlier)
+                copy.weight = float(np.clip(copy.weight * change, *copy.limits))
             return
+        gain = placed_gains(self.design).mean()
         # Where the penalty's curvature is that of the data, for the waves that are half passed.
-        curvature = np.sqrt(lam * np.mean(penalty.of.spectrum) * wave_gains(self.design).mean())
+        curvature = np.sqrt(lam * np.mean(penalty.of.spectrum) * gain)
         if penalty.blocks:
             typical = penalty.sizes(penalty.of.matrix @ self.solutions).mean()
-            curvature = lam / (2 * typical) if typical else wave_gains(self.design).mean()
+            curvature = lam / (2 * typical) if typical else gain
             self._copy(penalty.of, self._shrunk, curvature)
         if (bounds := space.bounds) is not None:
             self._copy(Penalised.values(space), lambda c, _: bounds.clip(c), curvature / 10)
@@ -135,4 +140,9 @@ class Splitting:
 
     def _copy(self, of: Penalised, nearest: Callable[[Array, float], Array], weight: float) -> None:
         value = of.matrix @ self.solutions
-        self._copies.append(_Copy(of, nearest, float(weight), value, np.zeros_like(value)))
+        # A greater weight would freeze the iteration, and a smaller one is lost in rounding.
+        scale = float(placed_gains(self.design).max() / np.mean(of.spectrum))
+        limits = 1e-12 * scale, 1e3 * scale
+        self._copies.append(
+            _Copy(of, nearest, float(np.clip(weight, *limits)), value, np.zeros_like(value), limits)
+        )

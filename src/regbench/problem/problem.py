@@ -55,6 +55,8 @@ class Design:
         The right-hand sides, if no others will come; a few can ride along in the QR.
     residual_is_noise : bool
         False where the operator's own error rules the residual, whose shape then says nothing.
+    is_large : bool
+        Whether it is to be taken as too large to factor, whatever its size.
     """
 
     operator: Matrix
@@ -65,6 +67,7 @@ class Design:
     normal_form: bool = False
     only_data: Array | None = None
     residual_is_noise: bool = True
+    is_large: bool = False
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -74,7 +77,7 @@ class Design:
     def is_direct(self) -> bool:
         """Whether the operator can be factored, or needs no factoring."""
         is_diagonal = isinstance(self.operator, Diagonal) or self.has_waves
-        return is_diagonal or can_factor(*self.operator.shape)
+        return not self.is_large and (is_diagonal or can_factor(*self.operator.shape))
 
     @cached_property
     def has_waves(self) -> bool:

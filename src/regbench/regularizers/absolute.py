@@ -34,6 +34,10 @@ class _Absolute(Convex):
     def ladder(self, problem: Problem, lams: list[float] | None) -> Candidates:
         design, space = problem.design, problem.space
         is_small = space.size <= EXACT_UNKNOWNS and can_factor(*design.operator.shape)
+        if is_small and lams and space.bounds and self.atoms(design.without_bounds().space):
+            path = self.ladder(problem.changed(design=design.without_bounds()), lams)
+            if all(np.array_equal(space.bounds.clip(c), c) for c in path.along(path.grid(1.0))):
+                return path
         if not (form := is_small and self.atoms(space)):
             return super().ladder(problem, lams)
         (atoms, free, signs), compression = form, compression_of(design)

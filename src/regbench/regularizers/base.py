@@ -1,7 +1,8 @@
 """What a regularizer is, and what it declares."""
 
-from dataclasses import dataclass
-from typing import Annotated, ClassVar, Literal
+import math
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -21,6 +22,8 @@ class Traits:
     tunes_itself: it gives one fit, whatever the selector; `lam_is_fixed` if by a given λ.
     lam_is_comparable: its λ means the same from one draw to the next.
     smoothness, norm: s, if its penalty is the fractional norm of that order over this norm.
+    qualification: q, if it is a filter in that norm whose 1 − f falls like e^(−q).
+    lam_power: the power of the filter's cut in e that its λ is.
     subspaces: those whose dimension its parameter counts.
     """
 
@@ -32,6 +35,12 @@ class Traits:
     norm: Norm | None = None
     subspaces: Literal["fixed", "from the operator"] | None = None
     colour: str | None = None
+    qualification: float | None = None
+    lam_power: float | None = None
+
+    def stored(self) -> dict[str, Any]:
+        """As JSON, which has no infinity."""
+        return asdict(self) | ({"qualification": "inf"} if self.qualification == math.inf else {})
 
 
 class Regularizer(Component):

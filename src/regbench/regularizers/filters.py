@@ -21,6 +21,9 @@ class _Spectral(OnFactors):
 
     honours = frozenset({"free"})
 
+    def traits(self) -> Traits:
+        return replace(super().traits(), norm=self.norm)
+
     def _modes(self, problem: Problem) -> Modes:
         factor = euclidean_factor if self.norm == "plain" else weighted_factor
         return factor(problem.design).modes(problem)
@@ -42,7 +45,8 @@ class Filter(_Spectral):
     Attributes
     ----------
     qualification : float, optional
-        q, if 1 − f falls like e^(−q) above the cut. Without it, q is measured from the formula.
+        q, if 1 − f falls like e^(−q) above the cut; the rate table then predicts its slopes.
+        Without it, `apriori` measures q from the formula.
 
     Notes
     -----
@@ -57,6 +61,9 @@ class Filter(_Spectral):
     """
 
     qualification: ClassVar[float | None] = None
+
+    def traits(self) -> Traits:
+        return replace(super().traits(), qualification=self.qualification)
 
     def factors(self, e: Array, lam: Array) -> Array:
         """The share of each mode that passes, falling from 1 to 0 as λ grows; both broadcast."""
@@ -89,7 +96,7 @@ class IteratedTikhonov(Filter):
         return np.exp(np.maximum(-self.order * np.log1p(e / lam), -690))
 
     def traits(self) -> Traits:
-        return replace(super().traits(), colour="#8c510a")
+        return replace(super().traits(), lam_power=1.0, colour="#8c510a")
 
 
 class Landweber(_Spectral):
@@ -108,7 +115,7 @@ class Landweber(_Spectral):
         return self.iterations or self.lam
 
     def traits(self) -> Traits:
-        return replace(super().traits(), colour="#7a7a00")
+        return replace(super().traits(), qualification=np.inf, lam_power=-1.0, colour="#7a7a00")
 
     def candidates(self, problem: Problem) -> list[Candidates]:
         modes = self._modes(problem)

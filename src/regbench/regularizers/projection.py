@@ -1,9 +1,10 @@
 """Least squares on nested subspaces, with Helin's norm cut-off."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
 from regbench.candidates.base import Candidates
 from regbench.candidates.truncated import TruncatedPath
@@ -36,13 +37,19 @@ class Projection(OnFactors):
 
     def traits(self) -> Traits:
         needs: Needs = "theory" if self.cutoff else "data"
-        return replace(super().traits(), needs=needs, subspaces="fixed", colour="#5b3a9e")
+        return replace(
+            super().traits(), needs=needs, subspaces="fixed", qualification=np.inf, colour="#5b3a9e"
+        )
+
+    def radii(self, problem: Problem) -> Array | None:
+        """For each dimension, the norm past which the estimate is set to 0."""
+        if self.cutoff and "cutoff_radii" not in problem.known:
+            raise NotApplicable("the cut-off needs the constants of a random_design problem")
+        return problem.known["cutoff_radii"] if self.cutoff else None
 
     def candidates(self, problem: Problem) -> list[Candidates]:
         design = problem.design
-        radii = problem.known.get("cutoff_radii") if self.cutoff else None
-        if self.cutoff and radii is None:
-            raise NotApplicable("the cut-off needs the constants of a random_design problem")
+        radii = self.radii(problem)
         cosine = self.basis == "cosine" or (self.basis == "auto" and design.space.mesh is not None)
         if isinstance(design.operator, Diagonal) and not cosine:
             return [TruncatedPath(euclidean_factor(design).modes(problem))]
@@ -62,6 +69,36 @@ class Projection(OnFactors):
         compression = compression_of(design)
         data, outside = compression.apply(problem.data)
         return [NestedPath(modes, functions, seen, compression.core, data, outside, radii)]
+
+
+class Tamed(Projection):
+    """Least squares on the population's first k modes, or 0 if the sample hardly spans them.
+
+    That is when its least eigenvalue there is below `share` of the population's (Zhang, Wang and
+    Lu). `lam` reports k.
+    """
+
+    share: Annotated[float, Field(gt=0, lt=1)] = 0.25
+    cutoff: Literal[False] = False
+    basis: Literal["columns"] = "columns"
+
+    def traits(self) -> Traits:
+        return replace(super().traits(), needs="theory", colour="#e7298a")
+
+    def radii(self, problem: Problem) -> Array | None:
+        if (least := problem.known.get("least_eigenvalues")) is None:
+            raise NotApplicable("it needs the population's spectrum, in the order of the unknowns")
+        if isinstance(problem.design.operator, Diagonal):
+            return None  # which is the population's own
+        core = compression_of(problem.design).core
+        # In units of the population's, or the small ones would be lost in rounding.
+        normal, radii = core.T @ core / np.sqrt(np.outer(least, least)), np.zeros(len(least))
+        for count in range(1, len(least) + 1):
+            shifted = normal[:count, :count] - np.diag(
+                self.share * least[count - 1] / least[:count]
+            )
+            radii[count - 1] = np.inf if np.linalg.eigvalsh(shifted)[0] > 0 else 0
+        return radii
 
 
 def _factorise(design: Design, cosine: bool, count: int) -> tuple[Factor, Array, Array]:

@@ -12,14 +12,14 @@ from regbench.candidates.tikhonov import TikhonovPath
 from regbench.errors import NotApplicable
 from regbench.linalg.active_set import EXACT_UNKNOWNS
 from regbench.linalg.modes import Factor
-from regbench.linalg.shifted import Penalised
+from regbench.linalg.shifted import Penalised, is_dense
 from regbench.linalg.splitting import Penalty
 from regbench.problem.problem import Design, Problem, can_factor
 from regbench.problem.space import Space
 from regbench.regularizers.base import OnFactors
 
 # The rungs of an iterated path, counted from the one of least risk.
-WINDOW = range(-3, 6)
+WINDOW, DENSE_WINDOW = range(-3, 6), range(-10, 9)
 
 
 class Convex(OnFactors):
@@ -44,7 +44,9 @@ class Convex(OnFactors):
         if lams is None:
             return LadderPath.of(problem, list(_window(problem, penalty)), penalty=penalty)
         if not min(lams) > 0:
-            raise NotApplicable("at this size it is iterated, and needs a positive λ")
+            raise NotApplicable(
+                "at this size, or with these bounds, it is iterated and needs λ > 0"
+            )
         rungs = [Rung(lam, np.zeros(problem.space.size), np.nan) for lam in lams]
         path = LadderPath.of(problem, rungs, penalty=penalty)
         for position in path.grid(1.0):
@@ -68,8 +70,8 @@ def unbounded_fit(problem: Problem, of: Penalised, sigma: float | None = None) -
 def _window(problem: Problem, penalty: Penalty) -> Iterator[Rung]:
     is_linear = not penalty.blocks and problem.space.bounds is None
     ladder = Ladder(problem, penalty, None if is_linear else unbounded_fit(problem, penalty.of))
-    best = ladder.best()
-    return (ladder.rung(best + offset) for offset in sorted(WINDOW, key=lambda i: (i < 0, abs(i))))
+    best, window = ladder.best(), DENSE_WINDOW if is_dense(problem.design) else WINDOW
+    return (ladder.rung(best + offset) for offset in sorted(window, key=lambda i: (i < 0, abs(i))))
 
 
 class Quadratic(Convex):

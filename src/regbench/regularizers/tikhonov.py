@@ -15,11 +15,17 @@ from regbench.regularizers.base import Traits
 from regbench.regularizers.quadratic import Quadratic
 
 
-class L2(Quadratic):
+class _Fractional(Quadratic):
+    def traits(self) -> Traits:
+        power = self.power
+        return replace(super().traits(), smoothness=power - 1, qualification=power, lam_power=power)
+
+
+class L2(_Fractional):
     """Ridge regression: the penalty cᵀc."""
 
     def traits(self) -> Traits:
-        return replace(super().traits(), smoothness=0.0, norm="plain", colour="#0173b2")
+        return replace(super().traits(), norm="plain", colour="#0173b2")
 
     def factor(self, design: Design) -> Factor:
         return euclidean_factor(design)
@@ -28,7 +34,7 @@ class L2(Quadratic):
         return Penalty(Penalised.values(space))
 
 
-class _Weighted(Quadratic):
+class _Weighted(_Fractional):
     def factor(self, design: Design) -> Factor:
         return weighted_factor(design)
 
@@ -43,7 +49,7 @@ class L2Rho(_Weighted):
     fsoi: bool = False
 
     def traits(self) -> Traits:
-        return replace(super().traits(), smoothness=0.0, norm="rho", colour="#de8f05")
+        return replace(super().traits(), norm="rho", colour="#de8f05")
 
     @property
     def confined(self) -> bool:
@@ -57,7 +63,7 @@ class Dartr(_Weighted):
     """The data-adaptive RKHS norm Σ c_i²/e_i (Lu, Lang and An)."""
 
     def traits(self) -> Traits:
-        return replace(super().traits(), smoothness=1.0, norm="rho", colour="#029e73")
+        return replace(super().traits(), norm="rho", colour="#029e73")
 
     @property
     def power(self) -> float:
@@ -72,7 +78,7 @@ class Fractional(_Weighted):
     def traits(self) -> Traits:
         same = {0.0: L2Rho(), 1.0: Dartr()}.get(self.s)
         colour = same.traits().colour if same else None
-        return replace(super().traits(), smoothness=self.s, norm="rho", colour=colour)
+        return replace(super().traits(), norm="rho", colour=colour)
 
     @property
     def power(self) -> float:

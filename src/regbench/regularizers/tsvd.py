@@ -1,5 +1,6 @@
 """The truncated singular value decomposition."""
 
+import math
 from dataclasses import replace
 
 from regbench.candidates.base import Candidates
@@ -23,7 +24,12 @@ class Tsvd(OnFactors):
         return self.rank or self.lam
 
     def traits(self) -> Traits:
-        return replace(super().traits(), subspaces="from the operator", colour="#56b4e9")
+        return replace(
+            super().traits(),
+            subspaces="from the operator",
+            qualification=math.inf,
+            colour="#56b4e9",
+        )
 
     def candidates(self, problem: Problem) -> list[Candidates]:
         return [TruncatedPath(euclidean_factor(problem.design).modes(problem))]

@@ -16,6 +16,7 @@ CAPTIONS = "captions.json"
 FIGURES: dict[str, Callable[[View], Drawings]] = {
     "rate_map": theory_figures.rate_map_figures,
     "error": sweep_figures.error_figures,
+    "moments": sweep_figures.moment_figures,
     "parameter": parameter_figures,
     "lambda": sweep_figures.lambda_figures,
     "quantiles": theory_figures.quantile_figures,

@@ -69,8 +69,6 @@ def _study(dataset: xr.Dataset, folder: Path) -> dict[str, Any]:
         if any(counts[state][pair] for state in Status if state != Status.OK)
     ]
     sections = list(rate_sections(rates, sweep_axes(dataset)))
-    # Curves that test a theory come first.
-    sections.sort(key=lambda section: not any(row[5] for row in section[1]))
     return {
         "name": folder.name,
         "spec": spec,

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from regbench.analysis.layout import describe_setting, rate_axes, settings, sweep_axes
 from regbench.analysis.rate_fit import log_means
-from regbench.analysis.summary import quantiles
+from regbench.analysis.summary import deviation, quantiles
 from regbench.report.style import heading, legend, log_scale, panels, plain
 from regbench.report.view import Drawings, Setting, View
 from regbench.status import Status
@@ -23,9 +23,19 @@ def error_figures(view: View) -> Drawings:
     caption = (
         f"{view.error_name}, not squared: the median over replicates, with the band from the 10th "
         f"to the 90th percentile. Dotted, the L^{p:g} mean that the rates are fitted to, which a "
-        "few wild fits can lift out of view. A cross marks a point with failed fits."
+        "few wild fits can lift out of view. A cross marks a point with failed fits, which are "
+        "in none of those."
     )
     return _against_sweep(view, "error", p, "error", caption)
+
+
+def moment_figures(view: View) -> Drawings:
+    caption = (
+        f"{view.error_name}, not squared: the mean over replicates, with bars of one standard "
+        "deviation. A cross marks a point with failed fits, which are in neither."
+    )
+    if view.dataset.sizes["replicate"] > 1:
+        yield from _against_sweep(view, "error", None, "error", caption)
 
 
 def lambda_figures(view: View) -> Drawings:
@@ -36,7 +46,10 @@ def lambda_figures(view: View) -> Drawings:
     return _against_sweep(view, "lam", 0, "chosen λ", caption)
 
 
-def _against_sweep(view: View, quantity: str, p: float, label: str, caption: str) -> Drawings:
+def _against_sweep(
+    view: View, quantity: str, p: float | None, label: str, caption: str
+) -> Drawings:
+    """p: that of the dotted mean, or 0 for none; None draws the mean and deviation alone."""
     dataset, axes = view.dataset, sweep_axes(view.dataset)
     if not (dataset[quantity] > 0).any():
         return
@@ -73,7 +86,7 @@ def _panel(
     setting: Setting,
     selector: str,
     quantity: str,
-    p: float,
+    p: float | None,
 ) -> bool:
     """Draw one setting and selector; say whether any curve has a theory."""
     curves: xr.Dataset = view.dataset[[quantity, "status"]].sel(setting | {"selector": selector})
@@ -88,8 +101,15 @@ def _panel(
             continue
         low, centre, high = quantiles(samples, [0.1, 0.5, 0.9])
         x = labels[order] if is_rate else order + 0.6 * ((index + 0.5) / len(view.colours) - 0.5)
+        if p is None:
+            centre, spread = (
+                np.exp(log_means(samples, 1)[0]),
+                deviation(xr.DataArray(samples, dims=("x", "replicate"))).values,
+            )
+            # On a logarithmic scale, a bar that reaches 0 is cut at a tenth of the mean.
+            low, high = np.maximum(centre - spread, centre / 10), centre + spread
         panel.plot(x, centre, "o-" if is_rate else "o", color=colour)
-        if is_rate:
+        if is_rate and p is not None:
             panel.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
             if p and samples.shape[1] > 1:
                 mean = np.exp(log_means(samples, p)[0])

@@ -16,6 +16,7 @@ from regbench.analysis.summary import summary_table
 # A spreadsheet runs a cell that starts with one of these; a leading ' makes it text.
 RISKY_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 RATE_HEADINGS = ("regularizer", "selector", "slope", "95 % interval", "range", "theory", "verdict")
+MARKS = {"estimated": " (est.)", "oracle": " (oracle)"}
 LATEX_ROWS = 20  # a tabular cannot break across pages
 
 
@@ -61,14 +62,14 @@ def quantity_title(quantity: str, p: Any) -> str:
 
 
 def rate_sections(rates: pd.DataFrame, axes: list[str]) -> Iterable[tuple[str, list[list[str]]]]:
-    """A title and rows of text for each setting, axis and quantity."""
+    """A title and rows of text for each setting, axis and quantity; those with a theory first."""
     sections: dict[str, list[list[str]]] = {}
     for row in rates.replace({np.nan: ""}).to_dict("records"):
         setting = {axis: row[axis] for axis in axes if axis != row["axis"]}
         where = ", ".join(f"{axis} = {label}" for axis, label in setting.items())
         title = f"Slope of the {quantity_title(row['quantity'], row['norm_p'])} in {row['axis']}"
         low, high = (number(row[end], ".3f") for end in ("low", "high"))
-        theory = number(row["predicted"], ".3f") + " (est.)" * (row["theory"] == "estimated")
+        theory = number(row["predicted"], ".3f") + MARKS.get(row["theory"] or "", "")
         at_ends = f"{row['boundary']} of {row['fits']} at the boundary" * bool(int(row["boundary"]))
         cells = [
             row["regularizer"],
@@ -82,7 +83,7 @@ def rate_sections(rates: pd.DataFrame, axes: list[str]) -> Iterable[tuple[str, l
             "; ".join(filter(None, [row["notes"], at_ends])),
         ]
         sections.setdefault(f"{title}; {where}" if where else title, []).append(cells)
-    return sections.items()
+    return sorted(sections.items(), key=lambda section: not any(row[5] for row in section[1]))
 
 
 def latex_text(text: str) -> str:

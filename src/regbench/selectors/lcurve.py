@@ -13,7 +13,8 @@ from regbench.problem.problem import Problem
 from regbench.regularizers.base import Regularizer
 from regbench.selectors.base import SMOOTH_FILTER, Selector, require_rows
 
-RANGE_CUT = 1e-14
+# The least e that counts, over the greatest; and the least λ, over that and in units of e₁.
+RANGE_CUT, LEAST_LAM = 1e-14, 0.01
 
 
 class LCurve(Selector):
@@ -32,7 +33,12 @@ class LCurveRange(LCurve):
     """The L-curve of the residual within the range, as in the DARTR authors' code."""
 
     def criterion(self, path: Any, grid: Array, problem: Problem) -> Array:
-        return -path.curvature(grid)
+        curvatures = -path.curvature(grid)
+        if path.power > 1 and len(values := path.modes.singular_values):
+            # Their λ keeps to the range of e, though the penalty has a higher power of e.
+            depth = 2 * np.log(values.min() / values.max()) + np.log(LEAST_LAM)
+            curvatures[grid < path.cutoffs(values.max(keepdims=True)) + depth] = np.nan
+        return curvatures
 
     def choose(self, path: Any, problem: Problem, regularizer: Regularizer) -> Choice:
         modes, values = path.modes, path.modes.singular_values

@@ -15,7 +15,7 @@ from regbench.io.schema import DATASET
 
 FigureName = Literal[
     "error", "parameter", "lambda", "estimates", "signal", "spectrum", "selectors", "lcurve",
-    "data", "rate_map", "quantiles",
+    "data", "rate_map", "quantiles", "moments",
 ]  # fmt: skip
 
 LEDGER = ".regbench.json"

@@ -22,9 +22,13 @@ class RateSettings(Component):
     p: Annotated[list[Annotated[Positive, Field(le=16)]], Field(min_length=1), Listed] = Field(
         [2.0], description="The errors are averaged over replicates in L^p."
     )
-    tolerance: Positive = Field(0.05, description="How far from theory a slope may be and agree.")
-    predicted: dict[str, float] = Field(
-        {}, description="Your own theory: the slope of the error along each axis."
+    relative_tolerance: Positive = Field(
+        0.1, description="How far from theory a slope may be and agree, as a share of it."
+    )
+    tolerance: Positive | None = Field(None, description="Or that as a difference of slopes.")
+    predicted: dict[str, float | str] = Field(
+        {},
+        description="Your own slope of the error along each axis: a number, or a formula.",
     )
 
 

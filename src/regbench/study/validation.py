@@ -4,12 +4,14 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
+from regbench.analysis.predictions import method_numbers
 from regbench.errors import FAILURES, InputError, described
 from regbench.families.base import Family, Size
+from regbench.families.formula import names_in
 from regbench.families.linear import LinearFamily
 from regbench.io.schema import DIMENSIONS, MEANINGS, RATE_COLUMNS
 from regbench.io.text import read_yaml
@@ -57,8 +59,9 @@ class ValidStudy:
         rules = [method.component for method in self.study.selectors]
         return {
             "regularizers": [
-                asdict(method.component.traits()) for method in self.study.regularizers
+                method.component.traits().stored() for method in self.study.regularizers
             ],
+            "numbers": _formula_numbers(self.study, self.families),
             "selectors": [{"needs": rule.needs, "optimal_for": rule.optimal_for} for rule in rules],
             "vanishing": sorted({name for family in self.families for name in family.vanishing}),
         }
@@ -113,7 +116,37 @@ def validate(study: Study) -> ValidStudy:
     for case, family in enumerate(families):
         with study.blaming(case, "problem."):
             sizes.append(_checked_size(family, study.spec.seed, case in trials))
+    _formula_numbers(study, families)
     return ValidStudy(study, families, sizes)
+
+
+def _formula_numbers(study: Study, families: list[Family]) -> list[dict[str, float]]:
+    """For each case, its parameters that `rates.predicted` names."""
+    formulas = {k: v for k, v in study.spec.rates.predicted.items() if isinstance(v, str)}
+    if not formulas:
+        return []
+    cases, used = [method_numbers(family.parameters(), None) for family in families], set()
+    of_cases = set().union(*cases)
+    of_methods = set().union(
+        *(
+            method_numbers(m.resolved(), m.component.traits().qualification)
+            for m in study.regularizers
+        )
+    )
+    for axis, formula in formulas.items():
+        try:
+            for name in sorted(names := names_in(formula)):
+                if name in of_cases and name in of_methods:
+                    raise InputError(f"'{name}' is a parameter of the problem and of a regularizer")
+                if name == axis or name not in of_cases | of_methods:
+                    choices = suggest(name, sorted((of_cases | of_methods) - {axis}))
+                    raise InputError(
+                        f"'{name}' is no parameter that stays fixed along it; {choices}"
+                    )
+        except InputError as error:
+            raise InputError(f"rates.predicted.{axis}: {error}") from error
+        used |= names
+    return [{name: case[name] for name in sorted(used & case.keys())} for case in cases]
 
 
 def _check_sweep(study: Study) -> None:

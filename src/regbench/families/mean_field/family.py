@@ -29,6 +29,17 @@ MODELS: dict[str, dict[str, Any]] = {
         "initial": [[2.0, 0.5], [-3.0, 1.0]],
     },
 }
+# In the plane, a smaller domain and a shorter time keep a simulation to seconds.
+PLANE = {
+    "half_width": 4.0, "duration": 0.2, "fine_intervals": 240, "dt": 5e-4, "snapshot_gap": 0.005,
+    "intervals": 40,
+}  # fmt: skip
+PLANE_MODELS: dict[str, dict[str, Any]] = {
+    "cubic": {"kernel": "r**2", "viscosity": 0.5},
+    "opinion": {"kernel": "where(r <= 1.5, -r, 2*r*(r <= 2.5))", "viscosity": 0.1},
+    "attraction_repulsion": {"viscosity": 0.1},
+}
+PLANE_START = [[-1.0, -0.5, 0.5], [1.0, 0.0, 0.6], [0.0, 1.0, 0.45]]
 # The authors' slopes in the mesh size, with splines and an H¹ penalty (Lang and Lu).
 PUBLISHED_SLOPES = {"cubic": 1.67, "opinion": 0.60, "attraction_repulsion": 0.27}
 GAUSS_POINTS = 16
@@ -56,6 +67,12 @@ class MeanField(MeanFieldEquation, Family):
     @model_validator(mode="before")
     @classmethod
     def _published_defaults(cls, values: Any) -> Any:
+        if values.get("dimension") == 2:
+            values = (
+                PLANE
+                | {"initial": PLANE_START}
+                | with_defaults(values, "model", "cubic", PLANE_MODELS)
+            )
         return with_defaults(values, "model", "cubic", MODELS)
 
     @model_validator(mode="after")
@@ -64,20 +81,34 @@ class MeanField(MeanFieldEquation, Family):
             raise ValueError(f"intervals must be a proper divisor of {self.fine_intervals}")
         return self
 
+    @property
+    def reach(self) -> int:
+        """The kernel's range in steps: half of the line, or three quarters of the square's side."""
+        return self.intervals * (1 + self.dimension) // 4
+
     def simulation(self) -> MeanFieldEquation:
         shared = MeanFieldEquation.model_fields
         return MeanFieldEquation(**{name: getattr(self, name) for name in shared})
 
     def size(self) -> Size:
-        cells = self.intervals // 2
-        return Size(cells + 1, cells, False, 2e-10 * self.snapshots * self.intervals * cells**2)
+        cells = self.reach
+        return Size(
+            cells + 1,
+            cells,
+            False,
+            (2e-10 * cells + 1e-7 * (self.dimension - 1))
+            * self.snapshots
+            * self.intervals**self.dimension
+            * cells,
+        )
 
     def problems(self, draws: Draws) -> Iterator[Problem]:
         stride = self.fine_intervals // self.intervals
-        densities, spacing = draws.simulated[:, ::stride], 2 * self.half_width / self.intervals
+        densities = draws.simulated[(slice(None), *[slice(None, None, stride)] * self.dimension)]
+        spacing = 2 * self.half_width / self.intervals
         clean = Snapshots(densities, spacing, self.snapshot_gap, self.viscosity)
         # Noise reaches every cell, so the range and the scoring come from the clean density.
-        masses = clean.exploration(self.intervals // 2)
+        masses = clean.exploration(self.reach)
         cells = len(masses)
         intervals = min(self.basis_intervals or cells, cells)
         basis = Basis.named(self.basis, cells * spacing, intervals, self.degree)
@@ -85,7 +116,9 @@ class MeanField(MeanFieldEquation, Family):
         averages = _averager(rule, cells) @ basis.values(rule.points)
         truth = self._truth(basis, rule, masses)
         shown = np.linspace(0, self.snapshots - 1, 6).astype(int)
-        published = self.kernel == MODELS[self.model]["kernel"] and not self.nsr
+        published = (
+            self.kernel == MODELS[self.model]["kernel"] and not self.nsr and self.dimension == 1
+        )
         known = {"published_slope": PUBLISHED_SLOPES[self.model]} if published else {}
 
         problem = None
@@ -101,9 +134,10 @@ class MeanField(MeanFieldEquation, Family):
                 pictures = {
                     "density": Picture(
                         self.fine_nodes[::stride],
-                        seen.densities[shown],
+                        seen.densities[shown].sum(axis=tuple(range(2, densities.ndim)))
+                        * spacing ** (self.dimension - 1),
                         "x",
-                        "density, from early (light) to late",
+                        "marginal " * (self.dimension > 1) + "density, from early (light) to late",
                     )
                 }
             yield replace(problem, truth=truth, known=known, pictures=pictures)

@@ -31,13 +31,15 @@ KERNELS = {"gaussian": "exp(-0.5*((r - 3)/0.75)**2) / (0.75*sqrt(2*pi))"}
 class Operator(LinearFamily):
     """f(x) = ∫₀^radius φ(r)·g[u](x, r) dr for `functions` inputs u, on a mesh of size dx.
 
-    Inputs are random cosine series (`fourier`), or sin kx (`sine`). With `cut_off` they vanish
-    outside (−0.5, 0.8) or (−π, π). The basis has the mesh's cells unless `intervals` is given.
+    Inputs are random cosine series whose terms fall like m^(−input_decay) (`fourier`), or sin kx
+    (`sine`). With `cut_off` they vanish outside (−0.5, 0.8) or (−π, π). The basis has the mesh's
+    cells unless `intervals` is given.
     """
 
     kind: Kind = "convolution"
     inputs: Literal["fourier", "sine"] = "fourier"
     functions: Annotated[Count, Field(le=10_000)] = 10
+    input_decay: Annotated[float, Field(ge=0, le=8)] = 2.0
     cut_off: bool = False
     kernel: Annotated[str, formula_in("r", KERNELS)] = "sin(2*pi*r)"
     radius: Positive = 1.0
@@ -112,7 +114,7 @@ class Operator(LinearFamily):
             m = np.arange(1, FOURIER_TERMS + 1)
             amplitudes = rng.standard_normal((self.functions, FOURIER_TERMS))
             is_density = self.kind == "aggregation"
-            amplitudes = (np.sign(amplitudes) if is_density else amplitudes) / m**2
+            amplitudes = (np.sign(amplitudes) if is_density else amplitudes) / m**self.input_decay
             phases = 2 * np.pi * np.outer(m, x)
             values = is_density + amplitudes @ np.cos(phases)
             slopes = -(2 * np.pi * m * amplitudes) @ np.sin(phases)

@@ -44,6 +44,17 @@ def cutoff_radii(stability: Stability, delta: float, radius: float) -> Array:
     return noise + (2 * stability.d2 + 6) * radius
 
 
+def lower_bound(samples: int, delta: float, s: float, t: float, radius: float) -> float:
+    """An RMS error that no estimator beats, on average over Gaussian truths at the source bound.
+
+    It is the Bayes risk of the sequence model, which a random design can only raise.
+    """
+    index = np.arange(1.0, 2**16)
+    tails = radius**2 * index ** (-2 * s)
+    variances, noise = -np.diff(tails), delta**2 * index[:-1] ** t / samples
+    return math.sqrt(np.sum(variances * noise / (variances + noise)) + tails[-1] * (delta > 0))
+
+
 def least_tail_probability(samples: int, smallest_eigenvalue: float) -> float:
     """The least η that condition (1.8) admits. At 1 or more, theorem 1.2 says nothing."""
     return 8 * math.exp(-math.sqrt(samples) * smallest_eigenvalue / 12)

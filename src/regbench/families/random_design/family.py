@@ -77,8 +77,14 @@ class RandomDesign(Family):
             "modes": self.modes,
             "sample_count": self.samples,
             "point_noise": self.sigma,
+            "least_eigenvalues": stability.smallest_eigenvalues,
             "cutoff_radii": constants.cutoff_radii(stability, self.sigma, radius),
         }
+        if self.model == "cosine" and t > 0:
+            # With e_j = j^(−t) and c_j² ~ j^(−2s−1), the rates of every filter are known too.
+            known |= {"decay_beta": 1 + 1 / t, "source_r": (2 * s + 1) / (2 * t)}
+        if self.model == "cosine" and self.design == "uniform" and self.truth == "source":
+            known["lower_bound"] = constants.lower_bound(self.samples, self.sigma, s, t, radius)
         points, nodes = midpoints(1, 256), np.linspace(0, 1, TABLE_POINTS + 1)
         drawing, density = model.functions(points, self.modes), _density(self.design, points)
         space = Space(np.ones(self.modes), points=points, density=density, drawing=drawing)

@@ -1,7 +1,10 @@
 """Helin's a priori dimension, and the rates that it gives."""
 
+from dataclasses import replace
+
 from regbench.candidates.base import Candidates
 from regbench.candidates.search import Choice, fixed_choice
+from regbench.families.spectral import theory as spectral
 from regbench.families.theory import Prediction, SweepCurve
 from regbench.problem.problem import Problem
 from regbench.regularizers.base import Traits
@@ -10,7 +13,9 @@ from regbench.status import Status
 
 def apriori_rule(path: Candidates, problem: Problem, traits: Traits) -> Choice | None:
     if traits.subspaces is None:
-        return None
+        return (
+            spectral.apriori_rule(path, problem, traits) if "decay_beta" in problem.known else None
+        )
     dimension = problem.known["apriori_dimension"]
     choice = fixed_choice(path.position(dimension), path.width)
     choice.status[choice.positions < dimension] = Status.BOUNDARY
@@ -20,15 +25,18 @@ def apriori_rule(path: Candidates, problem: Problem, traits: Traits) -> Choice |
 def predict(curve: SweepCurve) -> Prediction | None:
     if not curve.has("design_t"):
         return None
+    method, s, t = curve.regularizer, curve.value("source_s"), curve.value("design_t")
+    is_projection = method["subspaces"] == "fixed" and not method["tunes_itself"]
     # The truth's distance from the space is only its tail past the modes.
-    prediction, method = Prediction(has_floor=False), curve.regularizer
-    is_helins = method["subspaces"] == "fixed" and curve.selector["optimal_for"] == "rate"
-    if not is_helins or method["tunes_itself"] or curve.axis not in ("samples", "sigma"):
+    if not is_projection or curve.axis not in ("samples", "sigma"):
+        general = spectral.predict(curve) if curve.has("decay_beta") else None
+        return replace(general or Prediction(), has_floor=False)
+    slope = s * (-1 if curve.axis == "samples" else 2) / (2 * s + t + 1)
+    source = "estimated" if curve.value("t_is_measured") else "theorem"
+    prediction = Prediction({"error": slope}, source, has_floor=False)
+    if curve.selector["optimal_for"] != "rate":
+        prediction.notes = ["does the rule keep the a priori rate?"]
         return prediction
-    s, t = curve.value("source_s"), curve.value("design_t")
-    power = (-1 if curve.axis == "samples" else 2) / (2 * s + t + 1)
-    prediction.slopes = {"error": s * power, "lam": -power}
-    prediction.source = "estimated" if curve.value("t_is_measured") else "theorem"
     least_eta = curve.values("least_eta")
     prediction.notes = [
         f"measured t = {curve.value('measured_t'):.2f}, D2 = {curve.value('measured_d2'):.2f}",

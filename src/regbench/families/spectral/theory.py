@@ -1,123 +1,116 @@
-"""Small-noise analysis of the fractional norms (Lu and Ou; Lang and Lu)."""
+"""One rate for every filter, in the noise and in the number of samples.
+
+With |c_i| = e_i^r, a filter of qualification q has its best cut at e = σ^(2/d), for
+d = min(2r + 1, 2q + β), and the risk σ^(2 − 2β/d) there (Lang and Lu; Blanchard and Mücke).
+"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from regbench.candidates.base import Capability
 from regbench.candidates.search import Choice, fixed_choice
+from regbench.families.spectral.decay import Decay, estimate_decay
 from regbench.families.theory import Prediction, SweepCurve
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem
 from regbench.regularizers.base import Traits
+from regbench.status import Status
 
-# Closer than this to the threshold, the logarithm there still bends the curve.
+# Closer than this to the threshold in q, the logarithm there still bends the curve.
 THRESHOLD_MARGIN = 0.3
-NOISE_AXES = ("sigma", "nsr")
+# The power of each axis that σ is. Independent samples average the noise.
+NOISE_POWERS = {"sigma": 1.0, "nsr": 1.0, "samples": -0.5}
 
 
-class Exponents(NamedTuple):
-    """λ* ~ σ^lam and R ~ σ^risk; `margin` is s less the threshold r − (β + 1)/2."""
-
-    lam: float
-    risk: float
-    margin: float
-
-
-def exponents(s: float, r: float, beta: float) -> Exponents:
-    order = min(2 * r + 1, 2 * s + 2 + beta)
-    return Exponents((2 * s + 2) / order, 2 - 2 * beta / order, s - r + (beta + 1) / 2)
+def order(qualification: float, r: float, beta: float) -> float:
+    return min(2 * r + 1, 2 * qualification + beta)
 
 
 def apriori_rule(path: Any, problem: Problem, traits: Traits) -> Choice | None:
-    """The cut at e = σ^(2/d), for a filter of any qualification: λ = σ^((2s+2)/d)."""
-    if Capability.SMOOTH_FILTER not in path.gives or path.qualification is None:
+    """The cut at e = σ^(2/d); for a dimension, the population's modes above it."""
+    is_smooth = Capability.SMOOTH_FILTER in path.gives
+    qualification = path.qualification if is_smooth else np.inf if traits.subspaces else None
+    if qualification is None or problem.sigma is None:
         return None
-    assert problem.sigma is not None
-    order = min(
-        2 * problem.known["source_r"] + 1, 2 * path.qualification + problem.known["decay_beta"]
-    )
-    cut = np.array([problem.sigma ** (1 / order)])
-    return fixed_choice(path.cutoffs(cut)[0] if problem.sigma else path.position(0), path.width)
+    known = problem.known
+    cut = problem.sigma ** (1 / order(qualification, known["source_r"], known["decay_beta"]))
+    if is_smooth:
+        position = path.cutoffs(np.array([cut]))[0] if cut else path.position(0)
+        return fixed_choice(position, path.width)
+    dimension = max(np.count_nonzero(known["least_eigenvalues"] > cut**2), 1)
+    choice = fixed_choice(path.position(dimension), path.width)
+    choice.status[choice.positions < dimension] = Status.BOUNDARY
+    return choice
 
 
-@dataclass(frozen=True)
-class Decay:
-    """e_i ≈ exp(−θi) or i^(−θ), and |c_i| ≈ e_i^r."""
-
-    exponential: bool
-    theta: float
-    r: float
-
-    @property
-    def beta(self) -> float:
-        return 1.0 if self.exponential else 1 + 1 / self.theta
-
-
-def estimate_decay(spectrum: Array, truth: Array) -> Decay | None:
-    """θ and r by least squares in logarithms; None if the spectrum is too short or too flat.
-
-    Only the leading half of the modes counts: the mesh bends the rest. The decay that leaves the
-    smaller residual is taken. A truth on fewer than three modes is infinitely smooth.
-    """
-    half = len(spectrum) // 2
-    if half < 4 or spectrum[half - 1] > 1e-2 * spectrum[0]:
-        return None
-    index, logs = np.arange(1.0, half + 1), np.log(spectrum[:half])
-    exponential, power = (np.polyfit(x, logs, 1, full=True) for x in (index, np.log(index)))
-    is_exponential = bool(exponential[1][0] <= power[1][0])
-    theta = -float((exponential if is_exponential else power)[0][0])
-    sizes = np.abs(truth[:half])
-    present = sizes > 1e-9 * np.abs(truth).max()
-    r = np.polyfit(logs[present], np.log(sizes[present]), 1)[0] if present.sum() >= 3 else np.inf
-    return Decay(is_exponential, theta, float(r))
+def known_of(decay: Decay, spectrum: Array) -> dict[str, Any]:
+    """For a problem whose unknowns are the modes of this falling spectrum, in order."""
+    return {
+        "decay_beta": decay.beta,
+        "source_r": decay.r,
+        "last_eigenvalue": spectrum[-1],
+        "least_eigenvalues": spectrum,
+        "apriori_rule": apriori_rule,
+    }
 
 
 def predict(curve: SweepCurve) -> Prediction | None:
     """The theorem where the decay is known; on any other problem, with an estimate of the decay."""
-    if curve.axis not in NOISE_AXES:
-        return None
     is_exact, method = curve.has("decay_beta"), curve.regularizer
-    # With B = I the plain norm is that of L²(ρ).
+    if curve.axis not in NOISE_POWERS or (curve.axis == "samples" and not is_exact):
+        return None
+    # With B = I the plain norm is that of L²(ρ), and the nested subspaces are the modes'.
     in_rho = is_exact or (method["norm"] == "rho" and curve.error_norm == "rho")
-    s, aim = method["smoothness"], curve.selector["optimal_for"]
-    if s is None or not in_rho or method["tunes_itself"] or aim is None:
+    if method["qualification"] is None or not in_rho or method["tunes_itself"]:
         return Prediction()
     prediction = Prediction(source="theorem" if is_exact else "estimated")
     if is_exact:
         r, beta = curve.value("source_r"), curve.value("decay_beta")
-        with np.errstate(invalid="ignore"):
-            if np.nanmin(curve.lam) ** (1 / (1 + s)) < 10 * curve.value("last_eigenvalue"):
-                prediction.caveats.append("the spectrum is too short for this noise")
     else:
         decay = _estimated_decay(curve.variables)
         if decay is None or 2 * decay.r + 1 <= decay.beta:
-            return Prediction(notes=["no decay law could be estimated"])
+            return Prediction(notes=["no law fits the spectrum and the truth"])
         r, beta = decay.r, decay.beta
         law = "exponential" if decay.exponential else "power"
         prediction.notes.append(f"estimated: {law} decay, theta = {decay.theta:.2f}, r = {r:.2f}")
-    rates = exponents(s, r, beta)
-    if not is_exact and (crossed := _modes_crossed(curve.variables, rates.lam / (1 + s))) < 2:
-        prediction.notes.append(f"pre-asymptotic: the sweep moves the cut by {crossed} mode(s)")
-    prediction.slopes = {"error": rates.risk / 2, "risk": rates.risk}
-    if aim == "draw":
-        prediction.notes.append("the theorem's lambda is oracle-mean's")
-    else:
-        prediction.slopes["lam"] = rates.lam
-    if abs(rates.margin) < THRESHOLD_MARGIN - 1e-9:
-        where = "at" if abs(rates.margin) < 1e-9 else "near"
+    qualification, power = float(method["qualification"]), NOISE_POWERS[curve.axis]
+    d = order(qualification, r, beta)
+    prediction.slopes = {"error": power * (1 - beta / d), "risk": 2 * power * (1 - beta / d)}
+    prediction.caveats += _reach(curve, 2 / d, is_exact)
+    aim = curve.selector["optimal_for"]
+    if aim is None:
+        prediction.notes.append("does the rule keep the oracle's rate?")
+    if aim == "mean" and method["lam_power"] is not None and np.isfinite(d):
+        prediction.slopes["lam"] = 2 * power * method["lam_power"] / d
+    margin = qualification - r + (beta - 1) / 2
+    if margin <= -THRESHOLD_MARGIN + 1e-9:
+        prediction.notes.append(f"saturated: the qualification {qualification:g} sets the rate")
+    elif margin < THRESHOLD_MARGIN - 1e-9:
+        where = "at" if abs(margin) < 1e-9 else "near"
         prediction.caveats.append(f"{where} the threshold, where a logarithm enters")
     return prediction
 
 
-def _modes_crossed(variables: Mapping[str, Array], exponent: float) -> int:
-    """How many eigenvalues the cut, which moves like σ^exponent, passes over the sweep."""
-    noise, spectrum = variables["noise_level"], variables["spectrum"][0]
-    signal = np.sqrt(spectrum[0]) * variables["truth_norm"][0]
+def _reach(curve: SweepCurve, exponent: float, is_exact: bool) -> list[str]:
+    """Whether the cut, which moves like σ^exponent, crosses modes and keeps within them."""
+    noise = curve.variables["noise_level"]
+    if is_exact:
+        is_short = (
+            curve.has("last_eigenvalue")
+            and (noise**exponent < 10 * curve.values("last_eigenvalue"))[noise > 0].any()
+        )
+        return ["the spectrum is too short for this noise"] * bool(is_short)
+    spectrum = curve.variables["spectrum"][0]
+    signal = np.sqrt(spectrum[0]) * curve.variables["truth_norm"][0]
     cuts = spectrum[0] * (noise[noise > 0] / signal) ** exponent
-    return int(((spectrum >= cuts.min(initial=np.inf)) & (spectrum <= cuts.max(initial=0))).sum())
+    crossed = int(
+        ((spectrum >= cuts.min(initial=np.inf)) & (spectrum <= cuts.max(initial=0))).sum()
+    )
+    if (spectrum > cuts.min(initial=np.inf)).sum() > np.isfinite(spectrum).sum() / 2:
+        return ["the cut passes the modes that the law was fitted to"]
+    return [f"pre-asymptotic: the sweep moves the cut by {crossed} mode(s)"] * (crossed < 2)
 
 
 def _estimated_decay(variables: Mapping[str, Array]) -> Decay | None:

@@ -51,7 +51,9 @@ class Account:
             return self.original
 
         def whitened() -> Design:
-            return Design(noise.whitened_operator(design.operator), design.space)
+            return Design(
+                noise.whitened_operator(design.operator), design.space, is_large=design.is_large
+            )
 
         own = design.once(noise.name, whitened) if noise.correlation else whitened()
         return Problem(own, noise.whiten(self.original.data[:, self.columns]))

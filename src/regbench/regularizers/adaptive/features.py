@@ -25,6 +25,7 @@ from regbench.regularizers.adaptive.evidence import EXACT_BELOW, weigh
 from regbench.regularizers.adaptive.priors import Prior, has_mesh, matern
 from regbench.regularizers.adaptive.support import (
     BACKGROUND_STEPS,
+    HOPE,
     Best,
     Regression,
     Supports,
@@ -40,6 +41,8 @@ FREEDOM_EACH, MOST_FEATURES = 2.0, 40
 # Sharp ones must beat those by this much; but the finest blur, of one point, must beat them,
 # unless there are bounds.
 SHARP_MARGINS, FINE_MARGIN = (2.0, 0.0), 2.0
+# With this many degrees of freedom, a search needs values or differences of this kurtosis.
+RESOLVING, PEAKED = 40, 4.0
 # Below this share of the data's squares, the search cannot tell misfits apart.
 EXACT = 1e-14
 # A mode of the background is left out of the final prior if less than this share of it passes.
@@ -52,6 +55,7 @@ class Featured:
 
     score: in the original rows, with the search's cost and the margin.
     spread: the pointwise variance that the features' uncertain places add.
+    is_guess: whether it assumes a shape: that of a bell, or of the one background.
     """
 
     account: Account
@@ -60,6 +64,7 @@ class Featured:
     score: float
     spread: Array
     atoms: Atoms
+    is_guess: bool
 
 
 def features_in(inquiry: Inquiry) -> dict[int, Featured]:
@@ -169,6 +174,12 @@ class _Search:
             start = joined(list(group), regression).slid().tuned(BACKGROUND_STEPS)
             best.note(start)
             best.prune(start, BACKGROUND_STEPS)
+            # If those fit far worse, no other start will do.
+            local = np.setdiff1d(
+                local, start.columns[start.score > goals[start.columns] + 3 * HOPE]
+            )
+        if not len(local):
+            return best
         most = np.minimum(self.gaussian[0] // FREEDOM_EACH, MOST_FEATURES)
         # At first, an amplitude may be that of one atom that explains all the data.
         noise, fitted = self.background.evidence.variance, self.positions
@@ -185,11 +196,34 @@ class _Search:
             # The smooth priors' scores lack the credit for knowing the signs: about 1 a mode.
             behind = behind + self.gaussian[0]
         asked = asked[(self.gaussian[0][asked] >= FREEDOM_EACH) & np.isfinite(behind[asked])]
+        asked = asked[self.may_be_sharp(asked)]
         for are_steps in (True, False) if len(asked) else ():
             atoms = Atoms(size, are_steps)
             sharp = self.best(atoms, asked, self.alone - behind - MARGINS[are_steps])
             for local, (kind, support) in self.with_blurs(atoms, sharp).items():
+                # Where the search is blind to the misfit, enough atoms of any kind would pass.
+                is_exact = (
+                    self.gaussian[2][local] * account.rows.count
+                    < 100 * EXACT * account.rows.total[local]
+                )
+                if is_exact and (kind.width or np.isfinite(support.positions[0])):
+                    continue
                 yield int(account.columns[local]), self.featured(local, kind, support)
+
+    def may_be_sharp(self, asked: Array) -> Array:
+        """Where the smooth fit resolves much, features must already stand out in it."""
+        contenders, space = self.account.contenders, self.account.problem.space
+        best, may_be = winners(contenders)[asked], self.gaussian[0][asked] < RESOLVING
+        for index in np.unique(best[~may_be]):
+            own = (best == index) & ~may_be
+            values = contenders[index].lifted(contenders[index].means[:, asked[own]])[space.placed]
+            values = values[space.differentiable(1).order]
+            squares = values**2, np.diff(values, axis=0) ** 2
+            may_be[own] = (
+                np.max([np.mean((s / s.mean(axis=0)) ** 2, axis=0) for s in squares], axis=0)
+                > PEAKED
+            )
+        return may_be
 
     def with_blurs(self, atoms: Atoms, sharp: Best) -> dict[int, tuple[Atoms, Supports]]:
         """Blurred features in place of the sharp ones, where the data allow those."""
@@ -219,13 +253,14 @@ class _Search:
         space, ranks = problem.space, problem.space.differentiable(1).ranks
         variances, dragged = support.uncertainties()
         shapes, spreads = atoms.moments(support.places[0], variances * (not atoms.width))
-        position = support.positions
+        seen_shapes = atoms.as_seen(support.places[0], support.of.smoothness)
+        shapes, position = seen_shapes if atoms.width else shapes, support.positions
         passed = background.path.filters(position)[0][0] > FAINT
         smooth = background.lifted(background.path.modes.vectors[:, passed]) * np.exp(-position / 2)
         seen, root = (
             np.hstack([space.embedded(part.T[ranks]) / np.sqrt(support.ridges), smooth])
             * space.explored[:, None]
-            for part in (atoms.as_seen(support.places[0], support.of.smoothness), shapes)
+            for part in (seen_shapes, shapes)
         )
         own, factor = _thin_factor(problem.design, seen, root)
         path, rows = (
@@ -243,7 +278,15 @@ class _Search:
             support.fit.amplitudes[0] ** 2 @ spreads
             + np.vecdot(shapes.T @ dragged, shapes.T).clip(0)
         )[ranks]
-        return Featured(account, problem, contender, float(score), space.embedded(spread), atoms)
+        return Featured(
+            account,
+            problem,
+            contender,
+            float(score),
+            space.embedded(spread),
+            atoms,
+            bool(atoms.width or passed.any()),
+        )
 
 
 def _thin_factor(design: Design, seen: Array, root: Array) -> tuple[Design, Factor]:

@@ -9,7 +9,7 @@ from regbench.candidates.convex import MOST_FREEDOM, MOST_RUNGS, Ladder, Rung, r
 from regbench.candidates.search import Choice
 from regbench.candidates.tikhonov import TikhonovPath
 from regbench.linalg.modes import wave_factor
-from regbench.linalg.shifted import DENSE_UNKNOWNS, Penalised, wave_gains
+from regbench.linalg.shifted import Penalised, wave_gains
 from regbench.linalg.splitting import Penalty
 from regbench.problem.arrays import TINY, Array, column_squares
 from regbench.problem.problem import Design, Problem
@@ -20,6 +20,8 @@ from regbench.regularizers.penalties import H1, H2, laplacian_deviations
 from regbench.regularizers.tikhonov import L2
 from regbench.status import Status
 
+# Past this, an image or a convolution has priors that cost far less than dense ones.
+DENSE_UNKNOWNS = 1600
 # Photographs have powers from 1 to 2; fields that diffuse have the higher ones.
 POWERS = (0, 0.5, 1, 1.25, 1.5, 2, 3, 5, 8)
 # Past this power the picture is too smooth for an absolute penalty to be worth a trial.
@@ -31,10 +33,12 @@ SPARSE_KURTOSIS = 6.0
 
 
 def is_picture(design: Design) -> bool:
-    """Whether the unknowns are too many for dense priors, and lie on a lattice that has others."""
-    lattice = design.space.lattice
-    is_shaped = lattice is not None and (len(lattice.shape) > 1 or design.has_waves)
-    return is_shaped and design.space.size > DENSE_UNKNOWNS
+    return design.space.is_image and design.space.size > DENSE_UNKNOWNS
+
+
+def waves_score(problem: Problem, sigma: float | None) -> float:
+    """That of the likeliest power of the Laplacian."""
+    return min(_with_power(problem, power, sigma)[1].score[0] for power in POWERS)
 
 
 @dataclass

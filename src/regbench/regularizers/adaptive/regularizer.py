@@ -11,7 +11,6 @@ from regbench.candidates.base import Candidates
 from regbench.candidates.convex import Rung
 from regbench.errors import NotApplicable
 from regbench.linalg.active_set import EXACT_UNKNOWNS
-from regbench.linalg.shifted import is_dense
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem
 from regbench.problem.rows import informative_rows
@@ -21,10 +20,12 @@ from regbench.regularizers.adaptive.comparison import Contender, winners
 from regbench.regularizers.adaptive.features import Featured, features_in
 from regbench.regularizers.adaptive.large import iterated_rivals
 from regbench.regularizers.adaptive.pictures import (
+    DENSE_UNKNOWNS,
     Smooth,
     absolute_rival,
     is_picture,
     picture_posterior,
+    waves_score,
 )
 from regbench.regularizers.adaptive.posterior import FactoredPosterior, Posterior
 from regbench.regularizers.base import OnFactors, Traits
@@ -83,7 +84,11 @@ def _posteriors(problem: Problem, sigma: float | None) -> Iterator[Posterior]:
             path.columns = np.array([column])
             yield path
         return
-    if design.has_waves:  # small, and the dense priors are the richer
+    if design.has_waves and design.space.size > DENSE_UNKNOWNS:
+        problem = problem.changed(
+            design=design.once("large", lambda: replace(design, is_large=True))
+        )
+    elif design.has_waves:  # the dense priors are the richer
         problem = problem.changed(design=design.with_array())
     inquiry = Inquiry(problem, sigma)
     featured = features_in(inquiry)
@@ -112,7 +117,7 @@ def _particular(
 ) -> Posterior | None:
     """The posterior of one right-hand side, unless it is that of the best smooth prior."""
     design, space, only = account.problem.design, account.problem.space, np.array([local])
-    if space.mesh is not None and space.mesh.dimension > 1 and is_dense(design):
+    if space.mesh is not None and space.mesh.dimension > 1 and space.size <= DENSE_UNKNOWNS:
         at, (mean, variance) = winner.evidence.choice.positions, inquiry.posterior(account, only)
         rung = Rung(np.nan, mean[:, 0], winner.freedom[local], winner.path.residuals_at(at)[local])
         smooth = Smooth("", None, rung, winner.evidence.variance[local], variance[:, 0])
@@ -137,9 +142,9 @@ def _particular(
 
 
 def _variance(featured: Featured, smooth: Array) -> Array:
-    """That of the smooth priors, if the features are blurred: their bell is a guess."""
+    """At least that of the smooth priors, where the features' bell or background is a guess."""
     own = featured.contender.variances(slice(None)) + featured.spread[:, None]
-    return np.maximum(own, smooth) if featured.atoms.width else own
+    return np.maximum(own, smooth) if featured.is_guess else own
 
 
 def _factored(account: Account, contender: Contender, chosen: Array) -> Posterior:
@@ -191,6 +196,13 @@ def _iterated(white: Account, column: int, least: float, freedom: float) -> Post
     """The best prior with fine detail, if its score is below `least`."""
     if not white.rows.total[column]:
         return None
+    if white.problem.design.has_waves:
+        problem = white.problem.column(column)
+        return (
+            picture_posterior(problem, white.sigma)
+            if waves_score(problem, white.sigma) < least
+            else None
+        )
     best = None
     for rival in iterated_rivals(white.problem, column, white.rows, float(freedom)):
         if rival.evidence.score[0] < least:

@@ -32,7 +32,7 @@ from regbench.study.stages.estimate import Estimated
 CURVE_POINTS, CURVE_REACH = 80, 16.0
 ALWAYS = ("error", "relative_error", "lam", "residual")
 # The same for every replicate, so stored once.
-PER_CASE = ("risk", "squared_bias", "variance")
+PER_CASE = ("risk", "squared_bias", "variance", "risk_exponent", "lam_exponent")
 
 Values = dict[str, tuple[Any, Array]]  # by name: the last dimension or dimensions, and the values
 
