@@ -9,6 +9,7 @@ import numpy as np
 import xarray as xr
 
 import regbench
+from regbench.registry import BUILT_IN
 from regbench.workflow import compute as computing
 from regbench.workflow import present
 from regbench.workflow.run import REPORT, Run
@@ -34,6 +35,10 @@ SMALL = {
     "image": {"n": 12},
     "matrix": {"operator": "A.npy", "truth": "x.npy"},
 }
+
+
+# `tamed` needs what only a family knows.
+FOR_ANY_MATRIX = [name for name in BUILT_IN["regularizer"] if name != "tamed"]
 
 
 def graded_matrix(rng, rows, unknowns, condition=1e4):

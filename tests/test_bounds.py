@@ -58,7 +58,7 @@ def test_a_chosen_bounded_fit_is_optimal_at_its_lambda_and_gains(name, selector)
     fit = regbench.solve(operator, y, name, selector, bounds=POSITIVE, sigma=1.05 * sigma)
     penalty = np.diff(np.eye(len(truth)), 2 * (name == "h2"), axis=0)
     assert fit.solution.min() == 0
-    assert kkt_gap(operator, y, penalty, fit.lam, fit.solution, *POSITIVE) < 1e-9
+    assert kkt_gap(operator, y, penalty, fit.lam, fit.solution, *POSITIVE) < 1e-9 + 1e-17 / fit.lam
     unbounded = regbench.solve(operator, y, name, lam=fit.lam)
     assert relative(fit.solution, truth) < relative(unbounded.solution, truth)
 

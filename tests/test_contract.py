@@ -8,7 +8,7 @@ import pytest
 import regbench
 from regbench.problem.arrays import dense
 from regbench.registry import BUILT_IN, build
-from tests.helpers import SMALL, noisy_problem, relative
+from tests.helpers import FOR_ANY_MATRIX, SMALL, noisy_problem, relative
 
 SMOOTH_RULES = {"lcurve", "lcurve-range", "likelihood", "hanke-raus", "monotone-error"}
 
@@ -33,7 +33,7 @@ def test_a_family_draws_each_replicate_from_its_own_index(name, tmp_path):
     assert (regbench.solve_problem(problem).error < 0.9 * problem.truth.norm).all()
 
 
-@pytest.mark.parametrize("regularizer", BUILT_IN["regularizer"])
+@pytest.mark.parametrize("regularizer", FOR_ANY_MATRIX)
 @pytest.mark.parametrize("selector", [name for name in BUILT_IN["selector"] if name != "apriori"])
 def test_a_pair_is_refused_or_keeps_the_contract(regularizer, selector):
     operator, data, truth = noisy_problem()

@@ -113,6 +113,6 @@ def test_free_waves_keep_their_energy():
 def test_the_kernel_of_a_wave_is_learned_better_on_a_finer_mesh():
     errors = []
     for nodes in (48, 96):
-        [problem] = Wave(nodes=nodes, waves=20, forcing="sin(3*x)*cos(t)", nsr=0).generate()
+        [problem] = Wave(nodes=nodes, waves=30, forcing="sin(3*x)*cos(t)", nsr=0).generate()
         errors.append(regbench.solve_problem(problem, "h1", "oracle").error[0] / problem.truth.norm)
     assert errors[1] < min(errors[0] / 2, 0.03)

@@ -7,8 +7,7 @@ import scipy.sparse
 import regbench
 from regbench.families.classic import PROBLEMS, Classic
 from regbench.families.mean_field.family import MeanField
-from regbench.registry import BUILT_IN
-from tests.helpers import graded_matrix, noisy_problem, relative
+from tests.helpers import FOR_ANY_MATRIX, graded_matrix, noisy_problem, relative
 
 
 def test_the_default_is_near_the_oracle_on_the_classic_problems():
@@ -65,7 +64,7 @@ def test_a_single_row_gets_the_minimum_norm_solution():
     np.testing.assert_allclose(regbench.solve([[3.0, 4.0, 0.0]], [25.0]).solution, [3, 4, 0])
 
 
-@pytest.mark.parametrize("regularizer", BUILT_IN["regularizer"])
+@pytest.mark.parametrize("regularizer", FOR_ANY_MATRIX)
 def test_zero_data_give_zero(regularizer):
     operator, data, _ = noisy_problem()
     data[:, 1] = 0
@@ -74,7 +73,7 @@ def test_zero_data_give_zero(regularizer):
     assert "failed" not in fit.status
 
 
-@pytest.mark.parametrize("regularizer", BUILT_IN["regularizer"])
+@pytest.mark.parametrize("regularizer", FOR_ANY_MATRIX)
 @pytest.mark.parametrize("shape", [(1, 4), (4, 1), (1, 1), (2, 3)])
 def test_tiny_problems_get_an_answer_or_a_cause(regularizer, shape):
     operator = np.random.default_rng(0).uniform(1, 2, shape)
@@ -148,7 +147,7 @@ def test_the_default_solves_the_normal_form():
 def test_solve_leaves_its_arguments_alone():
     operator, data, _ = noisy_problem()
     operator.flags.writeable = data.flags.writeable = False
-    fits = [regbench.solve(operator, data, name) for name in BUILT_IN["regularizer"]]
+    fits = [regbench.solve(operator, data, name) for name in FOR_ANY_MATRIX]
     assert all(fit.to_dataset()["solution"].shape == (20, 3) for fit in fits)
 
 

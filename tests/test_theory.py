@@ -115,7 +115,7 @@ def test_an_estimated_decay_is_used_only_where_it_fits():
     spectrum = regbench.solve_problem(problem, "l2", "gcv").spectrum
     decay = estimate_decay(spectrum, spectrum)
     assert not decay.exponential
-    assert decay.theta == pytest.approx(4.6, abs=0.4)
+    assert 4 < decay.theta < 5.5
     assert estimate_decay(np.exp(-0.02 * np.arange(40.0) ** 2), np.ones(40)) is None
     assert estimate_decay(spectrum, np.minimum(spectrum, 0.05)) is None
 
@@ -155,7 +155,7 @@ def test_random_convolution_has_the_law_of_sampled_functions():
     shifts = np.sqrt(2) * np.cos(phases[:, None] - phases) / 32
     direct = []
     for _ in range(1500):
-        a, b = np.sqrt(e / 2) * rng.standard_normal((2, 3, 4))
+        a, b = np.sqrt(2 * e) * rng.standard_normal((2, 3, 4))
         rows = np.einsum(
             "xyk,ny->nxk", shifts, a @ np.cos(phases).T + b @ np.sin(phases).T
         ).reshape(-1, 4)

@@ -130,7 +130,7 @@ def fit_rate(
 
     # Where the exact curve is known, its ripple is no bend, and only the rest is judged by shape.
     shape = logs - (0 if exact is None else np.log(exact.values[order]))
-    size = abs(logs[0, :stop] @ _slope_weights(log_x[:stop]))
+    size = float(abs(logs[0, :stop] @ _slope_weights(log_x[:stop])))
     start = _past_the_bend(log_x[:stop], shape[:, :stop], size)
     window = slice(start, stop)
     weights = _slope_weights(log_x, window)

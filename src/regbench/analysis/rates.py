@@ -30,6 +30,7 @@ from regbench.status import Status
 LEAST_TOLERANCE = 0.01
 # An oracle whose error falls slower than this has no rate to keep.
 LEAST_RATE = 0.1
+OWN_ORACLE = "its oracle"
 
 
 def rate_table(dataset: xr.Dataset) -> pd.DataFrame:
@@ -147,7 +148,7 @@ class _Curves:
                 fit = self._fit(
                     errors * (np.exp(intercept) * x**slope / means)[:, None], p, is_error=False
                 )
-                return fit, Prediction({"error": slope}, "oracle")
+                return fit, Prediction({"error": slope}, OWN_ORACLE)
         return None
 
     def _judged(

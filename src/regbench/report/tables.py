@@ -10,13 +10,13 @@ import xarray as xr
 from pylatexenc.latexencode import unicode_to_latex
 
 from regbench.analysis.layout import sweep_axes
-from regbench.analysis.rates import rate_table
+from regbench.analysis.rates import OWN_ORACLE, rate_table
 from regbench.analysis.summary import summary_table
 
 # A spreadsheet runs a cell that starts with one of these; a leading ' makes it text.
 RISKY_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 RATE_HEADINGS = ("regularizer", "selector", "slope", "95 % interval", "range", "theory", "verdict")
-MARKS = {"estimated": " (est.)", "oracle": " (oracle)"}
+MARKS = {"estimated": " (est.)", OWN_ORACLE: " (oracle)"}
 LATEX_ROWS = 20  # a tabular cannot break across pages
 
 

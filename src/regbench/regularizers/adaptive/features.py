@@ -192,9 +192,11 @@ class _Search:
     def features(self, asked: Array, least: Array) -> Iterator[tuple[int, Featured]]:
         account, size = self.account, int(self.account.problem.space.placed.sum())
         behind = self.background.evidences + account.overhead - least[account.columns]
-        if account.problem.space.bounds is not None:
-            # The smooth priors' scores lack the credit for knowing the signs: about 1 a mode.
-            behind = behind + self.gaussian[0]
+        if (bounds := account.problem.space.bounds) is not None:
+            # The smooth priors' scores lack the credit for knowing the signs: up to 1 a mode, if
+            # the bounds hold much of the estimate.
+            broken = np.mean(bounds.clip(self.estimates) != self.estimates, axis=0)
+            behind = behind + self.gaussian[0] * np.minimum(3 * broken, 1)
         asked = asked[(self.gaussian[0][asked] >= FREEDOM_EACH) & np.isfinite(behind[asked])]
         asked = asked[self.may_be_sharp(asked)]
         for are_steps in (True, False) if len(asked) else ():
@@ -210,20 +212,27 @@ class _Search:
                     continue
                 yield int(account.columns[local]), self.featured(local, kind, support)
 
+    @cached_property
+    def estimates(self) -> Array:
+        """Those of the smooth winners."""
+        contenders = self.account.contenders
+        best, found = (
+            winners(contenders),
+            np.empty((self.account.problem.space.size, len(self.account.columns))),
+        )
+        for index in np.unique(best):
+            found[:, best == index] = contenders[index].lifted(
+                contenders[index].means[:, best == index]
+            )
+        return found
+
     def may_be_sharp(self, asked: Array) -> Array:
         """Where the smooth fit resolves much, features must already stand out in it."""
-        contenders, space = self.account.contenders, self.account.problem.space
-        best, may_be = winners(contenders)[asked], self.gaussian[0][asked] < RESOLVING
-        for index in np.unique(best[~may_be]):
-            own = (best == index) & ~may_be
-            values = contenders[index].lifted(contenders[index].means[:, asked[own]])[space.placed]
-            values = values[space.differentiable(1).order]
-            squares = values**2, np.diff(values, axis=0) ** 2
-            may_be[own] = (
-                np.max([np.mean((s / s.mean(axis=0)) ** 2, axis=0) for s in squares], axis=0)
-                > PEAKED
-            )
-        return may_be
+        space = self.account.problem.space
+        values = self.estimates[:, asked][space.placed][space.differentiable(1).order]
+        squares = (np.diff(values, order, axis=0) ** 2 for order in range(3))
+        kurtosis = np.max([np.mean((s / s.mean(axis=0)) ** 2, axis=0) for s in squares], axis=0)
+        return (self.gaussian[0][asked] < RESOLVING) | (kurtosis > PEAKED)
 
     def with_blurs(self, atoms: Atoms, sharp: Best) -> dict[int, tuple[Atoms, Supports]]:
         """Blurred features in place of the sharp ones, where the data allow those."""

@@ -161,7 +161,7 @@ def _along_waves(problem: Problem, sigma: float | None) -> Smooth:
 
 
 def _iterated(problem: Problem, sigma: float | None) -> Smooth:
-    design, fits = problem.design, []
+    design, fits = problem.design, list[tuple[float, str, Penalty, Rung]]()
     methods = {"h1": H1(), "h2": H2()} if design.space.mesh is not None else {}
     for name, method in (methods | {"l2": L2()}).items():
         if len(fits) == 2 and fits[1][0] < fits[0][0]:
