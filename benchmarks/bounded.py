@@ -1,6 +1,6 @@
 """The default with bounds against DeerLab's regularised fit, on peaked distributions.
 
-Their shapes, grids and seeds were chosen after the tuning. The data come from a finer mesh.
+The data come from a finer mesh. The local priors were added after these problems had been seen.
 """
 
 import warnings

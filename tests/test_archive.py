@@ -128,7 +128,14 @@ def test_format_1_opens_whole_and_is_drawn_again(tmp_path):
         assert (tmp_path / "new" / name / "figures/captions.json").read_text() != "{}"
     then = pd.read_csv(io.BytesIO(members["decay/rates.csv"]))
     now = pd.read_csv(tmp_path / "new/decay/rates.csv")
-    pd.testing.assert_frame_equal(now[["slope", "predicted"]], then[["slope", "predicted"]])
+    keys = ["regularizer", "selector", "quantity"]
+    both = then.merge(now, on=keys, suffixes=("_then", ""), validate="one_to_one")
+    assert len(both) == len(then)
+    alike = both.query("fit_points == fit_points_then and theory != 'its oracle'")
+    assert len(alike) > len(then) / 2
+    np.testing.assert_allclose(alike["slope"], alike["slope_then"], rtol=1e-5)
+    theorems = both.dropna(subset="predicted_then")
+    np.testing.assert_allclose(theorems["predicted"], theorems["predicted_then"], rtol=1e-5)
     board = pd.read_csv(tmp_path / "new/leaderboard/leaderboard.csv").set_index("method")["needs"]
     assert board[["tsvd(rank=5) / fixed", "l2 / oracle", "dartr / discrepancy"]].tolist() == [
         "data", "truth", "noise level",

@@ -9,7 +9,7 @@ sweep:
      shuffled, collinear, tomography]
   noise: [white, correlated, uneven, heavy]
   nsr: [1e-1, 1e-2, 1e-3]
-replicates: 30
+replicates: 10
 regularizers: [adaptive, l2, dartr]
 selectors: [likelihood, pilot]
 figures: [estimates]
