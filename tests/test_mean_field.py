@@ -61,6 +61,17 @@ def test_errors_at_the_oracle_match_the_prototype(model, loss):
         assert error == pytest.approx(expected, rel=0.05)
 
 
+def test_the_default_is_not_misled_by_the_simulators_rounding():
+    problem = problem_of("cubic", loss="strong", intervals=600)
+    assert regbench.solve_problem(problem).error < 0.02 * problem.truth.norm
+
+
+def test_noise_on_the_density_is_not_taken_for_spikes():
+    family = MeanField(model="opinion", nsr=0.03)
+    for problem in family.problems(family.draws(0, range(4), densities("opinion"))):
+        assert (regbench.solve_problem(problem).error < 0.6 * problem.truth.norm).all()
+
+
 def test_pointwise_scoring_sees_the_spike_that_averages_hide():
     pointwise, averaged = (
         problem_of("attraction_repulsion", scoring=how).truth

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import regbench
 from regbench.families.deconvolution import Deconvolution
+from regbench.families.particles.family import Particles
 from tests.helpers import bell, blur_problem, relative
 
 
@@ -120,6 +121,12 @@ def test_the_default_finds_spikes_and_says_so(bounds):
     )
     assert set(fit.prior) == {"spikes"}
     assert relative(fit.solution, truth[:, None]) < relative(rival.solution, truth[:, None])
+
+
+def test_a_steep_wall_is_no_staircase():
+    family = Particles(model="lennard_jones", basis="hats", intervals=60, trajectories=256)
+    fits = [regbench.solve_problem(problem) for problem in family.generate(4)]
+    assert not [prior for fit in fits for prior in fit.prior if prior.startswith("jumps")]
 
 
 def test_jumps_on_a_slope_are_found_too():

@@ -1,6 +1,6 @@
 title: The mean field in the plane
 description: Noiseless densities from a mesh of 240 × 240 intervals, observed on coarser ones.
-problem: {family: mean_field, dimension: 2}
+problem: {family: mean_field, dimension: 2, scoring: pointwise}
 sweep:
   model: [cubic, opinion]
   loss: [self_test, strong]

@@ -44,11 +44,14 @@ class Stepper:
         )
         values = np.interp(distances * parts, np.arange(count + 1), integral)
         self.potential = Potential(values / viscosity, len(shape), spacing)
+        # Differenced before the FFT, whose rounding would otherwise be that of the far potential.
+        rises = np.array([np.roll(values, -1, axis) - values for axis in range(len(shape))])
+        self._peclet = Potential(rises / viscosity, len(shape), spacing)
 
     def __call__(self, density: Array) -> Array:
-        field = self.potential.field(density)
-        for _ in range(density.ndim):
-            density, field = self._along_rows(density, np.diff(field)).T, field.T
+        for axis, peclet in enumerate(self._peclet.field(density)):
+            rows = density.swapaxes(axis, -1), peclet.swapaxes(axis, -1)[..., :-1]
+            density = self._along_rows(*rows).swapaxes(axis, -1)
         return density
 
     def _along_rows(self, density: Array, peclet: Array) -> Array:

@@ -22,7 +22,7 @@ from regbench.regularizers.adaptive.atoms import Atoms
 from regbench.regularizers.adaptive.coarse import images_of
 from regbench.regularizers.adaptive.comparison import Contender, contend, winners
 from regbench.regularizers.adaptive.evidence import EXACT_BELOW, weigh
-from regbench.regularizers.adaptive.priors import Prior, has_mesh, matern
+from regbench.regularizers.adaptive.priors import BARELY_SEEN, Prior, has_mesh, matern
 from regbench.regularizers.adaptive.support import (
     BACKGROUND_STEPS,
     HOPE,
@@ -39,7 +39,7 @@ MARGINS = 5.0, 1.0
 FREEDOM_EACH, MOST_FEATURES = 2.0, 40
 # A narrow peak or a steep front also looks sharp, so the search is repeated with blurred atoms.
 # Sharp ones must beat those by this much; but the finest blur, of one point, must beat them,
-# unless there are bounds.
+# unless they are spikes within bounds.
 SHARP_MARGINS, FINE_MARGIN = (2.0, 0.0), 2.0
 # With this many degrees of freedom, a search needs values or differences of this kurtosis.
 RESOLVING, PEAKED = 40, 4.0
@@ -47,6 +47,8 @@ RESOLVING, PEAKED = 40, 4.0
 EXACT = 1e-14
 # A mode of the background is left out of the final prior if less than this share of it passes.
 FAINT = 1e-4
+# Three steps the same way, each within this many points of the last, are a slope.
+STAIR = 2.0
 
 
 @dataclass
@@ -82,9 +84,16 @@ def features_in(inquiry: Inquiry) -> dict[int, Featured]:
 
 
 def _is_credible(atoms: Atoms, space: Space) -> bool:
-    # Bounds already let the smooth priors make narrow peaks and steep fronts, and with no guess at
-    # their shape. A peak one point wide is most often standing in for something else.
-    return not atoms.width or (space.bounds is None and (atoms.are_steps or atoms.width > 1))
+    # Bounds already let the smooth priors make narrow peaks, and with no guess at their shape.
+    # A peak one point wide is most often standing in for something else.
+    return not atoms.width or atoms.are_steps or (space.bounds is None and atoms.width > 1)
+
+
+def _is_staircase(support: Supports) -> bool:
+    order = np.argsort(support.places[0])[1:]  # the first step is a constant
+    places, signs = support.places[0, order], np.sign(support.fit.amplitudes[0, order])
+    continues = (np.diff(places) <= STAIR) & (np.diff(signs) == 0)
+    return bool((continues[1:] & continues[:-1]).any())
 
 
 @dataclass
@@ -146,6 +155,11 @@ class _Search:
         images = atoms.images(
             operator[:, np.flatnonzero(space.placed)[space.differentiable(1).order]]
         )
+        # As in the smooth priors, unknowns that the data barely see must not carry the estimate.
+        seen = space.diagonal[space.placed][space.differentiable(1).order]
+        images[atoms.are_steps :][
+            (seen < BARELY_SEEN * seen.mean())[:: atoms.stride][atoms.are_steps :]
+        ] = 0
         count = np.where(is_white, rows.count - (~space.placed).sum(), len(data))
         outside = rest * is_white + EXACT * rows.total
         # The first step is a constant.
@@ -199,7 +213,9 @@ class _Search:
             behind = behind + self.gaussian[0] * np.minimum(3 * broken, 1)
         asked = asked[(self.gaussian[0][asked] >= FREEDOM_EACH) & np.isfinite(behind[asked])]
         asked = asked[self.may_be_sharp(asked)]
-        for are_steps in (True, False) if len(asked) else ():
+        # A function on a basis has no spikes: one would be as high as the basis is fine.
+        kinds = (True, False) if account.problem.space.basis is None else (True,)
+        for are_steps in kinds if len(asked) else ():
             atoms = Atoms(size, are_steps)
             sharp = self.best(atoms, asked, self.alone - behind - MARGINS[are_steps])
             for local, (kind, support) in self.with_blurs(atoms, sharp).items():
@@ -209,6 +225,8 @@ class _Search:
                     < 100 * EXACT * account.rows.total[local]
                 )
                 if is_exact and (kind.width or np.isfinite(support.positions[0])):
+                    continue
+                if kind == atoms and are_steps and _is_staircase(support):
                     continue
                 yield int(account.columns[local]), self.featured(local, kind, support)
 
@@ -238,7 +256,7 @@ class _Search:
         """Blurred features in place of the sharp ones, where the data allow those."""
         found = {column: (atoms, support) for column, support in sharp.supports.items()}
         local, width, blurred = np.array(list(found), int), 1, np.full(len(sharp.scores), np.inf)
-        is_bounded = self.account.problem.space.bounds is not None
+        is_bounded = not atoms.are_steps and self.account.problem.space.bounds is not None
         resolutions = atoms.size / self.gaussian[0]
         while len(local):
             allowed = SHARP_MARGINS[atoms.are_steps] if width > 1 or is_bounded else -FINE_MARGIN
