@@ -1,5 +1,6 @@
 # The studies to run: each is studies/NAME.yaml. README.md here explains the keys.
 studies:
+  - comparison
   - fredholm
   - fredholm_mesh
   - fredholm_sine

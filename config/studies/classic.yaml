@@ -8,3 +8,4 @@ replicates: 50
 regularizers: [adaptive, l2, l2rho, dartr]
 selectors: [likelihood, gcv, pilot, lcurve]
 figures: [error, estimates]
+leaderboard: false

@@ -10,3 +10,4 @@ sweep:
 replicates: 100
 regularizers: [l2, l2rho, dartr, adaptive]
 selectors: [lcurve-range, lcurve, gcv, likelihood, oracle, oracle-mean]
+leaderboard: false

@@ -8,3 +8,4 @@ replicates: 50
 regularizers: [l2, l2rho, dartr, h1, adaptive]
 selectors: [likelihood, lcurve-range, oracle-mean]
 figures: [error, estimates, spectrum]
+leaderboard: false

@@ -7,3 +7,4 @@ replicates: 20
 regularizers: [l2, dartr, h1, adaptive]
 selectors: [pilot, oracle]
 figures: [error, estimates]
+leaderboard: false

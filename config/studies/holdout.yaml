@@ -13,3 +13,4 @@ replicates: 10
 regularizers: [adaptive, l2, dartr]
 selectors: [likelihood, pilot]
 figures: [estimates]
+leaderboard: false

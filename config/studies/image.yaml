@@ -8,3 +8,4 @@ replicates: 2
 regularizers: [adaptive, l2, h1, tv]
 selectors: [pilot]
 figures: [estimates]
+leaderboard: false

@@ -11,3 +11,4 @@ replicates: 1
 regularizers: [dartr, h1, adaptive]
 selectors: [lcurve-range, likelihood, pilot, oracle]
 figures: [error, data, estimates]
+leaderboard: false

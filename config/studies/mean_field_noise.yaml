@@ -8,3 +8,4 @@ replicates: 5
 regularizers: [dartr, h1, adaptive]
 selectors: [likelihood, lcurve-range, oracle]
 figures: [error, estimates]
+leaderboard: false

@@ -9,3 +9,4 @@ replicates: 1
 regularizers: [dartr, h1, adaptive]
 selectors: [pilot, oracle]
 figures: [error, estimates]
+leaderboard: false

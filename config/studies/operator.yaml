@@ -14,3 +14,4 @@ replicates: 20
 regularizers: [l2, l2rho, dartr, adaptive]
 selectors: [likelihood, cv, lcurve, oracle]
 figures: [error, data, estimates]
+leaderboard: false

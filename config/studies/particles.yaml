@@ -8,3 +8,4 @@ replicates: 6
 regularizers: [l2rho, dartr, h1, adaptive]
 selectors: [likelihood, cv, oracle]
 figures: [error, data, estimates]
+leaderboard: false

@@ -7,3 +7,4 @@ replicates: 30
 regularizers: [projection, tsvd, l2, adaptive]
 selectors: [gcv, cv, {name: discrepancy, tau: 1.1, label: discrepancy}, balancing, likelihood, apriori, oracle]
 figures: [error]
+leaderboard: false

@@ -8,3 +8,4 @@ replicates: 10
 regularizers: [adaptive, l2, h2]
 selectors: [pilot, oracle]
 figures: [error, estimates]
+leaderboard: false

@@ -9,3 +9,4 @@ regularizers: [l2, l2rho, dartr, adaptive]
 selectors: [likelihood, gcv, oracle]
 rates: {axes: nsr}
 figures: [error, estimates, spectrum]
+leaderboard: false

@@ -7,3 +7,4 @@ replicates: 20
 regularizers: [l2rho, dartr, h1, adaptive]
 selectors: [pilot, oracle]
 figures: [error, data, estimates]
+leaderboard: false
