@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 SOURCES := src tests benchmarks examples
 
-.PHONY: results test lint format test-cluster test-oldest bench
+.PHONY: results test lint format test-cluster test-oldest peers bench
 
 results: .venv/.has-runtime
 	$(BIN)/regbench run $(if $(filter-out all,$(CORES)),--cores $(CORES))
@@ -25,6 +25,7 @@ format: .venv/.has-test
 	$(BIN)/ruff format $(SOURCES)
 	$(BIN)/ruff check --fix $(SOURCES)
 	$(BIN)/python -m regbench.study.schema > workflow/schemas/study.schema.json
+	$(BIN)/python -m regbench.study.reference > docs/reference.md
 	PATH="$(CURDIR)/$(BIN):$$PATH" snakefmt Snakefile workflow
 
 # Needs root, and Debian's slurm-wlm, munge and iproute2.
@@ -43,7 +44,15 @@ test-oldest: .venv/oldest/.has-test
 		--editable . hypothesis pytest pytest-xdist
 	touch $@
 
-bench: .venv/.has-bench
+peers: .venv/.has-peers .venv/.has-mgcv
+	$(BIN)/python -m benchmarks accuracy
+
+# From Debian, as root, unless R has it already.
+.venv/.has-mgcv: | $(BIN)/python
+	Rscript -e 'library(mgcv)' || apt-get install -qq --no-install-recommends r-cran-mgcv
+	touch $@
+
+bench: .venv/.has-peers .venv/.has-mgcv
 	$(BIN)/python -m benchmarks
 
 $(BIN)/python:

@@ -1,68 +1,62 @@
-"""The default against its peers, on the draws of the studies `classic` and `holdout`."""
+"""The default against outside peers, on the study `comparison`. `make peers` installs and runs it.
 
-import warnings
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import partial
-from typing import Any
+The whole report, peers included, is left in results/.peers.
+"""
 
-import numpy as np
-from pytikhonov import lcorner
-from sklearn.linear_model import BayesianRidge
+import json
+import subprocess
+import sys
+from pathlib import Path
 
 import regbench
 from benchmarks.measure import table
-from benchmarks.peers import pytikhonov_gcv, pytikhonov_solve, ridge_cv
-from regbench.analysis.leaderboard import statistics
+from regbench.analysis.leaderboard import grouped, leaderboard, paired
+from regbench.analysis.ratios import Entry, gather
 from regbench.bundle import bundle_root
-from regbench.problem.problem import Problem
-from regbench.study.validation import load_study
+from regbench.io.text import read_yaml
+from regbench.registry import is_users
+
+FOLDER = Path("results/.peers")
+PACKAGES = "regbench.peers.packages"
+PEERS = [
+    {"name": "regbench.peers.gaussian_process:matern", "label": "Gaussian process"},
+    *(
+        {"name": f"{PACKAGES}:pytikhonov", "order": order, "label": f"pytikhonov, order {order}"}
+        for order in range(3)
+    ),
+    {"name": f"{PACKAGES}:mgcv", "label": "mgcv, thin plate"},
+    {"name": f"{PACKAGES}:mgcv", "basis": "ad", "label": "mgcv, adaptive"},
+    {"name": f"{PACKAGES}:deerlab", "label": "DeerLab"},
+    {"name": f"{PACKAGES}:unsupervised_wiener", "label": "scikit-image"},
+]
 
 
-def problems_of(study: str, replicates: int | None = None) -> Iterator[tuple[Problem, Any]]:
-    """Each problem of a default study, and its baseline errors."""
-    valid = load_study(bundle_root() / "config" / "studies" / f"{study}.yaml")
-    spec = valid.study.spec
-    for family in valid.families:
-        for problem in family.generate(
-            min(replicates or spec.replicates, spec.replicates), spec.seed
-        ):
-            yield problem, baseline_of(problem)
-
-
-def baseline_of(problem: Problem) -> Any:
-    fits = [regbench.solve_problem(problem, name, "oracle") for name in ("l2", "l2rho", "dartr")]
-    return np.min([fit.error for fit in fits], axis=0)
-
-
-def bayesian_ridge(operator: Any, data: Any) -> Any:
-    return np.array([BayesianRidge(fit_intercept=False).fit(operator, y).coef_ for y in data.T]).T
-
-
-METHODS = {
-    "regbench default": lambda operator, data: regbench.solve(operator, data).solution,
-    "RidgeCV": ridge_cv,
-    "BayesianRidge": bayesian_ridge,
-    "pytikhonov GCV": pytikhonov_gcv,
-    "pytikhonov L-curve": partial(pytikhonov_solve, lcorner),
-}
+def against_best(default: Entry, rivals: list[Entry]) -> list[str]:
+    ranked = leaderboard([default, *rivals]).dropna(subset="rank")["method"]
+    [best] = [r for r in rivals if r.name == ranked[ranked != default.name].iloc[0]]
+    ratio, low, high = paired(default, best)
+    return [best.name.removesuffix(" / own tuning"), f"{ratio:.2f} [{low:.2f}, {high:.2f}]"]
 
 
 def main() -> None:
-    warnings.simplefilter("ignore")  # the peers warn of ill-conditioning
-    for study in ("classic", "holdout"):
-        ratios = defaultdict(list)
-        for problem, baseline in problems_of(study):
-            for name, method in METHODS.items():
-                errors = problem.truth.errors(method(problem.design.operator, problem.data))
-                ratios[name].append(np.nan_to_num(errors, nan=np.inf, posinf=np.inf) / baseline)
-        scores = {name: statistics(cases) for name, cases in ratios.items()}
-        rows = [
-            [name, s["geometric_mean"], s["p95"], f"{s['share_above_10']:.1%}", s["failed"]]
-            for name, s in scores.items()
+    study = read_yaml(bundle_root() / "config/studies/comparison.yaml")
+    study["regularizers"] += PEERS
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    (path := FOLDER / "comparison.yaml").write_text(json.dumps(study).replace("Infinity", ".inf"))
+    subprocess.run([sys.executable, "-m", "regbench", "run", path, "--results", FOLDER], check=True)
+    entries, rows = gather([regbench.open_results(FOLDER, path.stem)]), []
+    for kind, own in (grouped(entries, lambda case: case.kind) | {"all": entries}).items():
+        [default] = [entry for entry in own if entry.is_reference]
+        peers = [e for e in own if is_users(e.regularizer["parameters"]["name"])]
+        # `pilot` steers by the default, and so is no rival.
+        classical = [
+            e
+            for e in own
+            if e.rule not in ("pilot", "own tuning") and e.regularizer != default.regularizer
         ]
-        headings = ("method", "geometric mean", "95th percentile", "above 10×", "failed")
-        table(f"Error over the oracle's on {study}", headings, rows)
+        rows.append([kind, *against_best(default, peers), *against_best(default, classical)])
+    headings = ("class", "best peer", "default over it", "best classical", "default over it")
+    table("The default's error, with 95 % intervals over problems", headings, rows)
 
 
 if __name__ == "__main__":

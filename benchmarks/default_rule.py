@@ -11,6 +11,7 @@ import regbench
 from benchmarks.measure import table
 from benchmarks.untuned import NOISES, cases, geometric_mean
 from regbench.bundle import bundle_root
+from regbench.linalg.active_set import EXACT_UNKNOWNS
 from regbench.problem.problem import Problem
 from regbench.registry import BUILT_IN, build
 from regbench.solving.estimates import candidates_of, select
@@ -39,7 +40,9 @@ def main() -> None:
     regularizers = {name: build("regularizer", name, "") for name in BUILT_IN["regularizer"]}
     for source, problem in problems():
         for name, regularizer in regularizers.items():
-            if regularizer.traits().tunes_itself:
+            # An iterated path of an absolute penalty takes minutes for all these rules.
+            is_slow = name in ("tv", "l1") and problem.space.size > EXACT_UNKNOWNS
+            if regularizer.traits().tunes_itself or is_slow:
                 continue
             errors = {}
             with suppress(regbench.NotApplicable):
