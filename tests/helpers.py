@@ -3,7 +3,9 @@ import os
 import re
 import subprocess
 import sys
+from itertools import combinations
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import xarray as xr
@@ -165,3 +167,42 @@ def planned_jobs(output):
     table = output.split("Job stats:")[1].split("total")[0]
     counts = {name: int(count) for name, count in re.findall(r"(?m)^(\w+) +(\d+)", table)}
     return {name: count for name, count in counts.items() if name != "all"}
+
+
+def layout_faults(figure):
+    """Of a figure that has been laid out: small, clipped and overlapping text."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.text import Text
+
+    drawn, draw = [], Text.draw
+
+    def noting(text, renderer):
+        if text.get_visible() and text.get_text().strip():
+            drawn.append((text, text.get_window_extent(renderer)))
+        draw(text, renderer)
+
+    with patch.object(Text, "draw", noting):
+        FigureCanvasAgg(figure).draw()
+    page = figure.bbox.padded(1)
+    faults = [("small", text.get_text()) for text, _ in drawn if text.get_fontsize() < 7]
+    faults += [
+        ("clipped", text.get_text())
+        for text, box in drawn
+        if not (page.contains(*box.min) and page.contains(*box.max))
+    ]
+    # The box of slanted text is mostly empty.
+    upright = [
+        (text.get_text(), box.padded(-0.5)) for text, box in drawn if not text.get_rotation() % 90
+    ]
+    return faults + [(a, b) for (a, p), (b, q) in combinations(upright, 2) if p.overlaps(q)]
+
+
+def latex_faults(tables, folder):
+    """The overfull boxes of these tables in a plain article, which must compile."""
+    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+    (folder / "paper.tex").write_text("\n".join([preamble, *tables, r"\end{document}"]))
+    output = command(
+        "pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex", cwd=folder
+    )
+    assert "Output written on paper.pdf" in output
+    return [line for line in output.splitlines() if line.startswith("Overfull")]

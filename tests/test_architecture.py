@@ -13,8 +13,8 @@ from tests.helpers import ROOT
 PACKAGE = ROOT / "src" / "regbench"
 LAYERS = (
     "__init__", "errors", "bundle", "status", "parameters", "problem", "linalg", "io", "candidates",
-    "regularizers", "selectors", "families", "registry", "analysis", "report", "solving", "study",
-    "workflow", "cli", "__main__",
+    "regularizers", "selectors", "peers", "families", "registry", "analysis", "report", "solving",
+    "study", "workflow", "cli", "__main__",
 )  # fmt: skip
 TREES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts): ast.parse(path.read_text())

@@ -11,7 +11,8 @@ from sklearn.linear_model import Lasso, Ridge, RidgeCV
 from sklearn.model_selection import GridSearchCV
 
 import regbench
-from regbench.analysis.leaderboard import gather, leaderboard
+from regbench.analysis.leaderboard import leaderboard
+from regbench.analysis.ratios import gather
 from regbench.analysis.summary import summary_table
 from regbench.families.particles.family import Particles
 from regbench.registry import BUILT_IN

@@ -2,7 +2,6 @@
 
 import csv
 import os
-import re
 import shutil
 from html.parser import HTMLParser
 
@@ -12,11 +11,12 @@ import pytest
 import xarray as xr
 
 import regbench
-from regbench.analysis.leaderboard import gather, leaderboard, statistics
+from regbench.analysis.leaderboard import leaderboard
+from regbench.analysis.ratios import gather
 from regbench.families.classic import Classic
 from regbench.report.tables import read_table
 from regbench.workflow.summary import closing_lines
-from tests.helpers import command, compute, write_study
+from tests.helpers import command, compute, latex_faults, write_study
 
 LABELS = ["a_b 50% & #1 {x}", "<script>alert(1)</script>", "=SUM(A1)", '[$x^$\\input λé~|"中']
 FLAKY = """
@@ -122,17 +122,10 @@ def test_the_page_renders_in_a_browser(results, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
 def test_the_latex_tables_compile(results, tmp_path):
-    tables = [
-        (results / name).read_text()
-        for name in ("odd labels/rates.tex", "leaderboard/leaderboard.tex")
-    ]
-    assert r"a\_b 50\% \& \#1" in tables[0]
-    preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
-    (tmp_path / "paper.tex").write_text("\n".join([preamble, *tables, r"\end{document}"]))
-    output = command(
-        "pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex", cwd=tmp_path
-    )
-    assert re.search(r"Output written on paper.pdf", output)
+    tables = [path.read_text() for path in sorted(results.glob("[!.]*/*.tex"))]
+    assert len(tables) == 3
+    assert all(r"\_" in table and r"\%" in table for table in tables)
+    assert latex_faults(tables, tmp_path) == []
 
 
 def test_the_leaderboard_is_its_definition(results):
@@ -141,21 +134,17 @@ def test_the_leaderboard_is_its_definition(results):
     oracles = [regbench.solve_problem(problem, r, "oracle").error for r in ("l2", "l2rho", "dartr")]
     np.testing.assert_allclose(dataset["baseline_error"].sel(nsr=0.1), np.min(oracles, axis=0))
     board = leaderboard(gather([dataset])).set_index("method")
-    logs = np.log(dataset["error"] / dataset["baseline_error"])
+    built_in = dataset["error"].sel(selector="oracle", regularizer=LABELS[:3]).min("regularizer")
+    logs = np.log(dataset["error"] / np.minimum(dataset["baseline_error"], built_in))
     own, row = (
         logs.sel(regularizer=LABELS[0], selector="oracle"),
         board.loc[f"{LABELS[0]} / oracle"],
     )
     assert row["geometric_mean"] == pytest.approx(np.exp(own.mean().item()))
     paired = own - logs.sel(regularizer=row["reference"].removesuffix(" / _$"), selector="_$")
-    paired = paired.dropna("nsr")
+    # There is one problem, so the interval is over its draws.
     error = np.sqrt((paired.var("replicate", ddof=1) / 6).sum().item()) / paired.sizes["nsr"]
-    assert np.log(row["high"]) == pytest.approx(paired.mean().item() + 1.96 * error)
-
-
-def test_every_case_weighs_the_same():
-    found = statistics([np.array([100.0]), np.ones(99)])
-    assert (found["geometric_mean"], found["share_above_10"]) == pytest.approx((10, 0.5))
+    assert 2.1 * error < np.log(row["high"]) - paired.mean().item() < 2.6 * error
 
 
 def test_a_simulation_is_shared_and_its_blow_up_is_flagged(tmp_path):

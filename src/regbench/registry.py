@@ -72,6 +72,18 @@ BUILT_IN: dict[Kind, dict[str, str]] = {
         "apriori": "apriori:Apriori",
     },
 }
+# Methods and axes whose name in a paper is not their key.
+PRINTED = {
+    "l2": "l²", "l2rho": "L²(ρ)", "dartr": "DARTR", "h1": "H¹", "h2": "H²", "tv": "TV",
+    "l1": "lasso", "tikhonov": "Tikhonov", "iterated-tikhonov": "iterated Tikhonov",
+    "landweber": "Landweber", "ncp": "NCP",
+    "tsvd": "TSVD", "idarr": "iDARR", "lsqr": "LSQR", "least-squares": "least squares",
+    "oracle-mean": "mean oracle", "lcurve": "L-curve", "lcurve-range": "L-curve in range",
+    "gcv": "GCV", "robust-gcv": "robust GCV", "cv": "CV", "upre": "UPRE", "bic": "BIC",
+    "hanke-raus": "Hanke–Raus", "monotone-error": "monotone error", "apriori": "a priori",
+    "sigma": "σ", "theta": "θ", "nsr": "noise/signal", "lam": "λ", "self_test": "self-test",
+    "lennard_jones": "Lennard-Jones", "attraction_repulsion": "attraction–repulsion",
+}  # fmt: skip
 # The modules whose `predict` may cover a curve, from the most particular to the most general.
 THEORIES = ("random_design.theory", "particles.theory", "mean_field.theory", "spectral.theory")
 

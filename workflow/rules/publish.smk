@@ -16,6 +16,7 @@ rule publish:
         sources=RESULTS / "{study}/sources.zip",
         rates=report(RESULTS / "{study}/rates.csv", category="{study}"),
         rates_latex=RESULTS / "{study}/rates.tex",
+        errors_latex=RESULTS / "{study}/errors.tex",
         summary=report(RESULTS / "{study}/summary.csv", category="{study}"),
         captions=RESULTS / "{study}/figures/captions.json",
     log:
@@ -63,7 +64,7 @@ rule publish_page:
         tables=report(
             expand(
                 RESULTS / "leaderboard/{name}.csv",
-                name=["leaderboard", "by_study", "by_problem"],
+                name=["leaderboard", "by_class", "by_study", "by_problem"],
             ),
             category="leaderboard",
         ),

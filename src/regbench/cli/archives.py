@@ -50,9 +50,19 @@ def compare(
     raise typer.Exit(1 if lines else 0)
 
 
-def redraw(archive: Path, results: Annotated[Path, typer.Argument(help="A new folder.")]) -> None:
+def redraw(
+    archive: Path,
+    results: Annotated[Path, typer.Argument(help="A new folder.")],
+    style: Annotated[
+        str | None, typer.Option(help="A study's key `style`, such as '{width: column}'.")
+    ] = None,
+) -> None:
     """Make the tables, figures and report again, from an archive alone."""
+    from regbench.io.text import parse_yaml
+    from regbench.parameters.validation import validated
+    from regbench.report.options import Style
     from regbench.study import archiving
 
-    archiving.redraw(archive, results)
+    look = None if style is None else validated(Style, parse_yaml(style), "style")
+    archiving.redraw(archive, results, look)
     print(f"The report is {(results / 'index.html').absolute()}")

@@ -9,11 +9,10 @@ from matplotlib.axes import Axes
 
 from regbench.problem.arrays import Array
 from regbench.report.image_figures import image_figures
-from regbench.report.style import TRUTH, legend, log_scale, panels, plain
+from regbench.report.style import MARKERS, TRUTH, heading, legend, log_scale, panels
 from regbench.report.view import Drawings, View
 
 GREY = "0.75"
-MARKERS = "os^Dv<>ph*P"
 MAX_CURVE_CASES = 2
 
 
@@ -48,7 +47,9 @@ def estimate_figures(view: View) -> Drawings:
         room = 0.35 * ((high - low) or abs(high) or 1)
         panel.set(title=title, ylim=(low - room, high + room))
     truth_line = {"color": TRUTH, "linestyle": "--", "linewidth": 0.8}
-    legend(figure, view.colours, truth=truth_line, ρ={"color": "0.88", "linewidth": 6})
+    figure.supxlabel("position")
+    figure.supylabel("estimate")
+    legend(figure, view.colours, {"truth": truth_line, "ρ": {"color": "0.88", "linewidth": 6}})
     yield (
         figure,
         f"Estimates from one draw, over the exploration measure ρ. {view.selectors_named}",
@@ -65,9 +66,11 @@ def signal_figures(view: View) -> Drawings:
             panel.plot(recovered, color=view.colours[label])
         if "signal" in case:
             panel.plot(case["signal"].values, color=TRUTH, linewidth=0.8, linestyle="--")
-        panel.set(title=title, xlabel="rows, in order", xticks=[])
+        panel.set(title=title, xticks=[])
+    figure.supxlabel("rows, in order")
+    figure.supylabel("data")
     dots = {"color": GREY, "marker": ".", "linestyle": ""}
-    legend(figure, view.colours, data=dots, signal={"color": TRUTH, "linestyle": "--"})
+    legend(figure, view.colours, {"data": dots, "signal": {"color": TRUTH, "linestyle": "--"}})
     yield (
         figure,
         f"One draw of the data, and each estimate's signal. {view.selectors_named}",
@@ -80,11 +83,11 @@ def spectrum_figures(view: View) -> Drawings:
     figure, grid = panels(len(view.examples))
     dots = {"linestyle": "", "marker": "."}
     styles: dict[str, dict[str, Any]] = {
-        "singular_value": {"color": TRUTH},
+        "singular value": {"color": TRUTH},
         "data": dots | {"color": "0.55"},
-        "data_over_singular_value": dots | {"color": "#7a7a00", "marker": "+"},
+        "data / singular value": dots | {"color": "#7a7a00", "marker": "+"},
         "truth": dots | {"color": "#e7298a"},
-        "noise_level": {"color": "0.55", "linestyle": ":"},
+        "noise level": {"color": "0.55", "linestyle": ":"},
     }
     for panel, (title, case) in zip(grid, view.examples, strict=True):
         gains, data = np.sqrt(case["spectrum"].values), case["data_coefficient"].values
@@ -98,8 +101,10 @@ def spectrum_figures(view: View) -> Drawings:
         for values, style in zip(series, styles.values(), strict=True):
             panel.plot(np.arange(1, len(gains) + 1), np.where(values > 0, values, np.nan), **style)
         log_scale(panel, "xy" if np.isfinite(gains).sum() > 300 else "y")
-        panel.set(title=title, xlabel="mode")
-    legend(figure, {}, **styles)
+        panel.set(title=title)
+    figure.supxlabel("mode")
+    figure.supylabel("size")
+    legend(figure, {}, styles)
     yield (
         figure,
         (
@@ -127,9 +132,9 @@ def selector_figures(view: View) -> Drawings:
         figure, grid = panels(len(selectors))
         for panel, selector in zip(grid, selectors, strict=True):
             _criterion_panel(view, panel, whole.sel(selector=selector))
-            panel.set(title=plain(selector), xlabel="λ")
-        figure.supylabel("criterion, scaled", fontsize="medium")
-        legend(figure, view.colours, chosen={"color": TRUTH, "marker": "o", "linestyle": ""})
+            panel.set(title=heading(selector), xlabel="λ")
+        figure.supylabel("criterion, scaled")
+        legend(figure, view.colours, {"chosen": {"color": TRUTH, "marker": "o", "linestyle": ""}})
         caption = (
             f"Each selector's criterion for one draw{title and f' ({title})'}, round its choice "
             "and divided by its minimum. The L-curves show minus the curvature."
@@ -171,10 +176,10 @@ def lcurve_figures(view: View) -> Drawings:
                     point = [np.exp(_interpolate(lam, lams, np.log(part))) for part in curve]
                 panel.plot(*point, marker, color=TRUTH, fillstyle="none", markersize=6, mew=0.6)
             log_scale(panel)
-            panel.set(title=plain(label), xlabel="residual")
-        figure.supylabel("norm of the estimate", fontsize="medium")
+            panel.set(title=heading(label), xlabel="residual")
+        figure.supylabel("norm of the estimate")
         hollow = {"color": TRUTH, "linestyle": "", "fillstyle": "none", "markersize": 6, "mew": 0.6}
-        legend(figure, {}, **{plain(s): hollow | {"marker": m} for s, m in markers.items()})
+        legend(figure, {}, {s: hollow | {"marker": m} for s, m in markers.items()})
         yield figure, f"L-curves of one draw{title and f' ({title})'}, with each selector's choice."
 
 
@@ -194,5 +199,5 @@ def data_figures(view: View) -> Drawings:
             ):
                 panel.plot(case[f"picture_{name}_at"].values, curve, color=colour, linewidth=0.9)
             panel.set(title=title, xlabel=abscissa)
-        figure.supylabel(ordinate, fontsize="small")
+        figure.supylabel(heading(ordinate, 30))
         yield figure, f"The data of one draw: {ordinate}."

@@ -5,10 +5,8 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 
-import pandas as pd
-import xarray as xr
-
 from regbench.report import example_figures, style, sweep_figures, theory_figures
+from regbench.report.options import Style
 from regbench.report.parameter_figures import parameter_figures
 from regbench.report.view import Drawings, View
 
@@ -29,17 +27,18 @@ FIGURES: dict[str, Callable[[View], Drawings]] = {
 }
 
 
-def draw_figures(dataset: xr.Dataset, rates: pd.DataFrame, folder: Path) -> None:
-    view = View(dataset, rates)
+def draw_figures(view: View, folder: Path) -> None:
     wanted = FIGURES if view.study["figures"] is None else view.study["figures"]
-    save_all({name: draw(view) for name, draw in FIGURES.items() if name in wanted}, folder)
+    save_all(
+        {name: draw(view) for name, draw in FIGURES.items() if name in wanted}, folder, view.style
+    )
 
 
-def save_all(drawings: dict[str, Drawings], folder: Path) -> None:
+def save_all(drawings: dict[str, Drawings], folder: Path, look: Style) -> None:
     """Each figure as PNG and PDF, and their captions in order."""
     folder.mkdir(parents=True, exist_ok=True)
     captions = {}
-    with style.theme(), warnings.catch_warnings():
+    with style.theme(look), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         for name, figures in drawings.items():
             for count, (figure, caption) in enumerate(figures, start=1):

@@ -2,13 +2,12 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from regbench.problem.arrays import Array
-from regbench.report.style import plain
+from regbench.report.style import heading, new_figure
 from regbench.report.view import Drawings, View
 
-PAGE_WIDTH, MOST_CASES, MOST_METHODS = 7.2, 6, 5
+MOST_CASES, MOST_METHODS = 6, 5
 
 
 def draw_image(panel: Axes, image: Array, like: Array | None = None) -> None:
@@ -36,19 +35,18 @@ def image_figures(view: View) -> Drawings:
         cases = examples[first : first + MOST_CASES]
         labels = list(view.colours)[:MOST_METHODS]
         names = ["true_image", *(["observed_image"] if "observed_image" in view.dataset else [])]
-        side = min(PAGE_WIDTH / (len(names) + len(labels) + 0.5), 1.6)
-        size = side * (len(names) + len(labels) + 0.5), (side + 0.2) * len(cases) + 0.1
-        figure = Figure(size, layout="constrained")
+        figure = new_figure(1.5 * (across := len(names) + len(labels)) + 0.5, 1)
+        figure.set_figheight(((figure.get_figwidth() - 0.5) / across + 0.35) * len(cases))
         grid = figure.subplots(len(cases), len(names) + len(labels), squeeze=False)
         for row, (title, case) in zip(grid, cases, strict=True):
             truth = case["true_image"].values
             for panel, name in zip(row, names, strict=False):
                 draw_image(panel, case[name].values, truth if name == names[0] else None)
                 if case[name].notnull().any():
-                    panel.set_title("truth" if name == names[0] else "data", fontsize=8)
+                    panel.set_title("truth" if name == names[0] else "data")
             for panel, label in zip(row[len(names) :], labels, strict=True):
                 fit = case.sel(regularizer=label, selector=view.shown_selector(case, label))
                 draw_image(panel, fit["estimate_image"].values, truth)
-                panel.set_title(f"{plain(label)}: {fit['relative_error'].item():.2g}", fontsize=8)
-            row[0].set_ylabel(title.replace("\n", " ").replace(", ", "\n"), fontsize=7)
+                panel.set_title(f"{heading(label, 14)}\n{fit['relative_error'].item():.2g}")
+            row[0].set_ylabel(title.replace("\n", " ").replace(", ", "\n"))
         yield figure, f"Estimates from one draw, with their relative errors. {view.selectors_named}"

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from regbench.analysis.layout import describe_setting, settings, sweep_axes
+from regbench.analysis.layout import settings, sweep_axes
 from regbench.analysis.summary import quantiles
+from regbench.report.names import printed_setting
 from regbench.report.style import PALETTE, heading, legend, log_scale, panels, plain
 from regbench.report.view import Drawings, View
 
@@ -45,7 +46,7 @@ def parameter_figures(view: View) -> Drawings:
             continue
         palette = dict(zip(lines, PALETTE, strict=False))
         colours = palette if other == "selector" else {r: view.colours[r] for r in lines}
-        figure, grid = panels(len(shown))
+        figure, grid = panels(len(shown), shared=True)
         x = np.array(list(labels))
         for panel, case in zip(grid, shown, strict=True):
             for line, colour in colours.items():
@@ -54,10 +55,11 @@ def parameter_figures(view: View) -> Drawings:
                 )
                 panel.plot(x, centre, "o-", color=colour)
                 panel.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
+            panel.set_title(heading(printed_setting(case)))
+        for panel in grid:
             log_scale(panel, "xy" if x[0] > 0 and x[-1] > 20 * x[0] else "y")
-            panel.set_title(heading(describe_setting(case)))
-        figure.supxlabel(plain(f"{key} of {name}"), fontsize="medium")
-        figure.supylabel("error", fontsize="medium")
+        figure.supxlabel(plain(f"{key} of {name}"))
+        figure.supylabel("error")
         legend(figure, colours)
         caption = (
             f"{view.error_name} against the parameter {key} of {name}: the median over replicates, "

@@ -2,8 +2,8 @@
 
 import textwrap
 import zlib
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from regbench.report.names import labelled, printed
+from regbench.report.options import Style
 
 _SPARE = ["#e7298a", "#7a7a00", "#1f2f6b", "#8c510a", "#66a61e", "#b15bd6", "#ff7f6b", "#3d3d3d"]
 TRUTH = "black"
-PANEL_WIDTH, PANEL_HEIGHT = 2.6, 2.1
+MARKERS = "os^Dv<>ph*P"
+# In inches, under text of FONT_SIZE points.
+PANEL_WIDTH, NARROWEST, PANEL_HEIGHT, FONT_SIZE = 3.4, 1.65, 1.85, 8
+RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 # Colours that readers with a colour deficiency can tell apart.
@@ -31,19 +37,29 @@ _SETTINGS: Any = {
     "lines.linewidth": 1.2,
     "lines.markersize": 3.5,
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
-    "font.sans-serif": ["DejaVu Sans"],
-    **dict.fromkeys(("font.size", "axes.labelsize", "axes.titlesize"), 9.6),
-    **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), 8.8),
+    "font.size": FONT_SIZE,
+    "axes.titlesize": "medium",
+    "figure.labelsize": "medium",
+    "figure.titlesize": "medium",
 }
 
 
-def theme() -> AbstractContextManager[None]:
-    return mpl.rc_context(_SETTINGS)
+@contextmanager
+def theme(style: Style | None = None) -> Iterator[None]:
+    """`style` comes first, then whatever the user has set in Matplotlib, then regbench's look."""
+    style = style or Style.model_validate({})
+    own = {k: v for k, v in _SETTINGS.items() if mpl.rcParams[k] == mpl.rcParamsDefault[k]}
+    # DejaVu has the Greek letters and raised figures that another font may lack.
+    fonts = [style.font] if style.font else mpl.rcParams["font.family"]
+    own |= {"figure.figsize": (style.inches, PANEL_HEIGHT), "font.family": [*fonts, "DejaVu Sans"]}
+    own |= {"font.size": style.font_size} if style.font_size else {}
+    with mpl.rc_context(own), labelled(style.labels):
+        yield
 
 
 def plain(label: object) -> str:
-    """A user's label, which must not be read as mathematics."""
-    return str(label).replace("$", r"\$")
+    """As it is printed. A user's label must not be read as mathematics."""
+    return printed(label).replace("$", r"\$")
 
 
 def method_colours(regularizers: Sequence[dict[str, Any]]) -> dict[str, str]:
@@ -60,24 +76,51 @@ def method_colours(regularizers: Sequence[dict[str, Any]]) -> dict[str, str]:
     return {method["label"]: colours[method["label"]] for method in regularizers}
 
 
-def heading(text: str) -> str:
+def heading(text: str, letters: int = 24) -> str:
     """A title that fits its panel."""
-    return plain(textwrap.fill(text.replace(" = ", "\u00a0=\u00a0"), 32))
+    return textwrap.fill(plain(text).replace(" = ", "\u00a0=\u00a0"), letters)
 
 
-def panels(count: int, columns: int | None = None) -> tuple[Figure, list[Axes]]:
-    columns = columns or (3 if count in (5, 6, 9) else 4)
-    rows = -(-count // columns)
-    columns = min(columns, count)
-    size = max(PANEL_WIDTH * columns, 3.8), PANEL_HEIGHT * rows + 0.6
-    figure = Figure(size, layout="constrained")
-    axes = list(figure.subplots(rows, columns, squeeze=False).flat)
+def _zoom() -> float:
+    return mpl.rcParams["font.size"] / FONT_SIZE
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """No wider than the style allows."""
+    size = min(width * _zoom(), mpl.rcParams["figure.figsize"][0]), height * _zoom()
+    return Figure(size, layout="constrained")
+
+
+def panels(
+    count: int, columns: int | None = None, shared: bool = False
+) -> tuple[Figure, list[Axes]]:
+    """`shared` panels have one abscissa, and one ordinate for each row of `columns`."""
+    fitting = max(int(mpl.rcParams["figure.figsize"][0] / _zoom() / NARROWEST), 1)
+    across = min(columns or (3 if count in (5, 6, 9) else 4), count)
+    across = -(-across // -(-across // fitting))
+    rows = -(-count // across)
+    figure = new_figure(
+        PANEL_WIDTH * across,
+        (PANEL_HEIGHT + 0.4 * (across < 3 < fitting and rows < 3)) * rows + 0.3,
+    )
+    ordinates: Any = shared and ("row" if across == columns else True)
+    axes = list(figure.subplots(rows, across, sharex=shared, sharey=ordinates, squeeze=False).flat)
     for spare in axes[count:]:
         spare.remove()
+    for lowest in axes[count - across : count]:
+        lowest.tick_params(labelbottom=True)
     return figure, axes[:count]
 
 
-def log_scale(axes: Axes, which: str = "xy") -> None:
+def power_of_ten(value: float, _: Any = None) -> str:
+    """In raised figures, which keep the font's size."""
+    if value <= 0 or 0.001 < value < 1000:
+        return f"{value:g}"
+    figures, power = f"{value:.1e}".split("e")
+    return f"{float(figures):g}·" * (figures != "1.0") + "10" + str(int(power)).translate(RAISED)
+
+
+def log_scale(axes: Axes, which: str = "xy", highest: float = np.inf) -> None:
     """Call after plotting. A range of over a decade gets no minor ticks, which are slow to draw."""
     for name in which:
         axis = getattr(axes, f"{name}axis")
@@ -85,24 +128,38 @@ def log_scale(axes: Axes, which: str = "xy") -> None:
             continue
         getattr(axes, f"set_{name}scale")("log")
         low, high = axis.get_view_interval()
+        if low < highest < high:
+            getattr(axes, f"set_{name}lim")(low, high := highest)
+        most = 4 if name == "x" else 6
         if np.floor(np.log10(high)) - np.ceil(np.log10(low)) >= 1:
-            axis.set_major_locator(LogLocator(numticks=6))
-            axis.set_minor_locator(NullLocator())
+            axis.set_major_locator(LogLocator(numticks=most + 1))
+        elif high > 5 * low:
+            axis.set_major_locator(LogLocator(subs=(1, 3) if name == "x" else (1, 2, 5)))
         else:
-            axis.set_minor_locator(LogLocator(subs=(2, 5) if high > 4 * low else "auto"))
-            axis.set_minor_formatter("{x:g}")
-            axis.set_major_formatter("{x:g}")
+            axis.set_major_locator(MaxNLocator(most - 1))
+        axis.set_minor_locator(NullLocator())
+        axis.set_major_formatter(FuncFormatter(power_of_ten))
 
 
-def legend(figure: Figure, colours: dict[str, str], **styles: dict[str, Any]) -> None:
+Looks = Mapping[str, Mapping[str, Any]]
+
+
+def legend(figure: Figure, colours: Mapping[str, str], others: Looks | None = None) -> None:
     """Methods by colour, and then further lines by their style."""
-    lines: dict[str, dict[str, Any]] = {
-        plain(label): {"color": colour} for label, colour in colours.items()
-    }
-    lines |= {name.replace("_", " "): style for name, style in styles.items()}
-    handles = [Line2D([], [], **style) for style in lines.values()]
-    fitting = max(int(figure.get_figwidth() / (0.55 + 0.065 * max(map(len, lines), default=1))), 1)
-    figure.legend(handles, list(lines), loc="outside upper center", ncols=fitting, frameon=False)
+    lines = {label: {"color": colour} for label, colour in colours.items()} | dict(others or {})
+    show_legend(figure, {heading(label, 40): look for label, look in lines.items()})
+
+
+def show_legend(figure: Figure, lines: Looks) -> None:
+    """Above the panels, which keep their height."""
+    handles = [Line2D([], [], **look) for look in lines.values()]
+    entry = (0.45 + 0.062 * max(map(len, lines), default=1)) * _zoom()
+    rows = -(-len(lines) // max(int(figure.get_figwidth() / entry), 1))
+    figure.set_figheight(figure.get_figheight() + 0.17 * _zoom() * rows)
+    figure.legend(
+        handles, list(lines), loc="outside upper center", ncols=-(-len(lines) // rows),
+        frameon=False, columnspacing=1.0, handlelength=1.6, handletextpad=0.5,
+    )  # fmt: skip
 
 
 def save(figure: Figure, stem: Path) -> None:

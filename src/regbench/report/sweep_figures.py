@@ -6,16 +6,20 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
-from regbench.analysis.layout import describe_setting, rate_axes, settings, sweep_axes
+from regbench.analysis.layout import rate_axes, settings, sweep_axes
 from regbench.analysis.rate_fit import log_means
+from regbench.analysis.rates import OWN_ORACLE
 from regbench.analysis.summary import deviation, quantiles
-from regbench.report.style import heading, legend, log_scale, panels, plain
+from regbench.report.names import printed_setting
+from regbench.report.style import heading, legend, log_scale, panels, plain, power_of_ten
 from regbench.report.view import Drawings, Setting, View
 from regbench.status import Status
 
 PANELS_PER_FIGURE, MAX_FIGURES = 12, 4
 IN_VIEW = 30
 THEORY: dict[str, Any] = {"linestyle": (0, (4, 2)), "linewidth": 0.9}
+MEAN: dict[str, Any] = {"linestyle": ":", "linewidth": 0.9}
+FAILED: dict[str, Any] = {"linestyle": "", "marker": "x", "markersize": 8}
 
 
 def error_figures(view: View) -> Drawings:
@@ -62,21 +66,40 @@ def _against_sweep(
         shown = facets[: each * MAX_FIGURES]
         cut = f" Only {len(shown)} of {len(facets)} panels are drawn." * (shown != facets)
         for first in range(0, len(shown), each):
-            figure, grid = panels(len(shown[first : first + each]), columns)
-            has_theory = False
+            figure, grid = panels(len(shown[first : first + each]), columns, p is not None)
+            looks: dict[str, dict[str, Any]] = {}
             for panel, (setting, selector) in zip(grid, shown[first:], strict=False):
-                has_theory |= _panel(view, panel, axis, setting, selector, quantity, p)
-                panel.set_title(
-                    f"{heading(describe_setting(setting))}\n{heading(selector)}".strip()
-                )
-            figure.supxlabel(axis or "", fontsize="medium")
-            figure.supylabel(label, fontsize="medium")
-            legend(
+                looks |= _panel(view, panel, axis, setting, selector, quantity, p)
+                panel.set_title(f"{heading(printed_setting(setting))}\n{heading(selector)}".strip())
+            for panel in grid:
+                _scale(view, panel, axis)
+            figure.supxlabel(plain(axis or ""))
+            figure.supylabel(label)
+            legend(figure, view.colours, {k: look | {"color": "grey"} for k, look in looks.items()})
+            yield (
                 figure,
-                view.colours,
-                **({"theory": THEORY | {"color": "grey"}} if has_theory else {}),
+                caption + " Dashed lines have the theory's slope." * ("theory" in looks) + cut,
             )
-            yield figure, caption + " Dashed lines have the theory's slope." * has_theory + cut
+
+
+def _scale(view: View, panel: Axes, axis: str | None) -> None:
+    labels = np.array([""]) if axis is None else view.dataset[axis].values
+    if axis not in rate_axes(view.dataset):
+        panel.set_xticks(
+            range(len(labels)), [heading(label) for label in labels], rotation=40, ha="right"
+        )
+    elif labels.min() > 0:
+        log_scale(panel, "x")
+    elif labels.max() > 0:
+        panel.set_xscale("symlog", linthresh=labels[labels > 0].min())
+        panel.xaxis.set_major_formatter(power_of_ten)
+        panel.locator_params("x", numticks=4)
+    # A few wild fits would flatten every panel that shares the axis.
+    siblings = panel.get_shared_y_axes().get_siblings(panel)
+    centres = [
+        y for one in siblings for line in one.lines if line.get_gid() for y in line.get_ydata()
+    ]
+    log_scale(panel, "y", IN_VIEW * np.nanmax([0, *centres]))
 
 
 def _panel(
@@ -87,14 +110,14 @@ def _panel(
     selector: str,
     quantity: str,
     p: float | None,
-) -> bool:
-    """Draw one setting and selector; say whether any curve has a theory."""
+) -> dict[str, dict[str, Any]]:
+    """Draw one setting and selector, and return the further kinds of line that it has."""
     curves: xr.Dataset = view.dataset[[quantity, "status"]].sel(setting | {"selector": selector})
     curves = curves.expand_dims("case") if axis is None else curves
     labels = np.array([""]) if axis is None else curves[axis].values
     is_rate = axis in rate_axes(view.dataset)
     order = np.argsort(labels) if is_rate else np.arange(len(labels))
-    has_theory = False
+    looks = {}
     for index, (regularizer, colour) in enumerate(view.colours.items()):
         samples, status = (curves[name].values[order, index] for name in (quantity, "status"))
         if not (samples > 0).any():
@@ -108,33 +131,27 @@ def _panel(
             )
             # On a logarithmic scale, a bar that reaches 0 is cut at a tenth of the mean.
             low, high = np.maximum(centre - spread, centre / 10), centre + spread
-        panel.plot(x, centre, "o-" if is_rate else "o", color=colour)
+        panel.plot(x, centre, "o-" if is_rate else "o", color=colour, gid="centre")
         if is_rate and p is not None:
             panel.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
             if p and samples.shape[1] > 1:
                 mean = np.exp(log_means(samples, p)[0])
-                mean[mean > IN_VIEW * np.nanmax(high)] = np.nan
-                panel.plot(x, mean, ":", color=colour, linewidth=0.9)
+                panel.plot(x, mean, color=colour, **MEAN)
+                looks["RMS" if p == 2 else f"mean of order {p:g}"] = MEAN
         else:
             panel.vlines(x, low, high, color=colour)
         if (failed := (status == Status.FAILED).any(axis=1)).any():
-            panel.plot(x[failed], centre[failed], "x", color=colour, markersize=8)
+            panel.plot(x[failed], centre[failed], color=colour, **FAILED)
+            looks["failed fits"] = FAILED
         found = {"regularizer": regularizer, "selector": selector, "quantity": quantity}
         for row in view.rate_rows(axis, setting, **found)[:1] if is_rate and axis else []:
-            has_theory |= _theory_line(panel, row, colour)
-    if is_rate and labels.min() > 0:
-        log_scale(panel, "x")
-    elif is_rate and labels.max() > 0:
-        panel.set_xscale("symlog", linthresh=labels[labels > 0].min())
-    elif not is_rate:
-        panel.set_xticks(order, map(plain, labels), rotation=30, ha="right")
-    log_scale(panel, "y")
-    return has_theory
+            looks |= {"theory": THEORY} if _theory_line(panel, row, colour) else {}
+    return looks
 
 
 def _theory_line(panel: Axes, row: dict[str, str], colour: str) -> bool:
     """The predicted slope over the fitted range, a little below the middle of the fit."""
-    if not (row["predicted"] and row["slope"]):
+    if not (row["predicted"] and row["slope"]) or row["theory"] == OWN_ORACLE:
         return False
     ends = np.log([float(row["fit_from"]), float(row["fit_to"])])
     middle = float(row["intercept"]) + float(row["slope"]) * ends.mean()

@@ -1,36 +1,57 @@
 """Tables as CSV and as booktabs LaTeX, with users' labels kept as text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
-from pylatexenc.latexencode import unicode_to_latex
 
 from regbench.analysis.layout import sweep_axes
 from regbench.analysis.rates import OWN_ORACLE, rate_table
 from regbench.analysis.summary import summary_table
+from regbench.report.error_table import error_tables
+from regbench.report.latex import PREAMBLE, latex_note, latex_table
+from regbench.report.names import labelled, printed
+from regbench.report.options import Style
+from regbench.report.view import View
 
 # A spreadsheet runs a cell that starts with one of these; a leading ' makes it text.
 RISKY_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 RATE_HEADINGS = ("regularizer", "selector", "slope", "95 % interval", "range", "theory", "verdict")
 MARKS = {"estimated": " (est.)", OWN_ORACLE: " (oracle)"}
-LATEX_ROWS = 20  # a tabular cannot break across pages
 
 
-def write_tables(dataset: xr.Dataset, folder: Path) -> None:
+def write_tables(dataset: xr.Dataset, folder: Path, restyle: Style | None = None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     rates = rate_table(dataset)
     write_csv(rates, folder / "rates.csv")
     write_csv(summary_table(dataset), folder / "summary.csv")
-    parts = [
-        latex_table(title, (*RATE_HEADINGS, "notes"), rows, "llrccllp{4.2cm}")
-        for title, rows in rate_sections(rates, sweep_axes(dataset))
-    ]
-    text = "".join(parts) or "This study sweeps no numeric axis, so it has no rates.\n"
-    (folder / "rates.tex").write_text("% Needs \\usepackage{booktabs}.\n" + text, encoding="utf-8")
+    view = View(dataset, rates, restyle)
+    with labelled(view.style.labels):
+        texts = {
+            "rates.tex": "".join(_rate_tables(view))
+            or "This study sweeps no numeric axis, so it has no rates.\n",
+            "errors.tex": "".join(error_tables(view)),
+        }
+    for name, text in texts.items():
+        (folder / name).write_text(PREAMBLE + text, encoding="utf-8")
+
+
+def _rate_tables(view: View) -> Iterator[str]:
+    rates, axes = view.rates, sweep_axes(view.dataset)
+    for dim in ("regularizer", "selector", *axes):
+        rates = rates[rates[dim].isna() | rates[dim].isin(view.dataset[dim].values.tolist())]
+    for title, rows in rate_sections(rates, axes):
+        notes = list(dict.fromkeys(row[-1] for row in rows if row[-1]))
+        marks = {note: f" ({count})" for count, note in enumerate(notes, start=1)}
+        cells = [[*row[:6], row[6] + marks.get(row[7], "")] for row in rows]
+        for row, column in product(cells, (2, 3, 5)):
+            row[column] = row[column].replace("-", "−")
+        yield latex_table(title, RATE_HEADINGS, cells, (1.5, 1.4, 0.95, 2.05, 1.3, 1.0, 1.55))
+        yield latex_note("".join(f"{mark} {note}." for note, mark in marks.items())) * bool(notes)
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -55,10 +76,15 @@ def number(value: Any, digits: str = ".3g") -> str:
     )
 
 
+def interval(low: Any, high: Any, digits: str = ".3g") -> str:
+    return number(low) and f"[{number(low, digits)}, {number(high, digits)}]"
+
+
 def quantity_title(quantity: str, p: Any) -> str:
     if quantity == "error":
-        return f"error (not squared, L^{number(p) or 2} mean)"
-    return {"risk": "exact risk (squared error)", "lam": "chosen lambda (geometric mean)"}[quantity]
+        mean = "RMS" if number(p) in ("", "2") else f"mean of order {number(p)}"
+        return f"error (not squared, {mean})"
+    return {"risk": "exact risk (squared error)", "lam": "chosen λ (geometric mean)"}[quantity]
 
 
 def rate_sections(rates: pd.DataFrame, axes: list[str]) -> Iterable[tuple[str, list[list[str]]]]:
@@ -66,16 +92,16 @@ def rate_sections(rates: pd.DataFrame, axes: list[str]) -> Iterable[tuple[str, l
     sections: dict[str, list[list[str]]] = {}
     for row in rates.replace({np.nan: ""}).to_dict("records"):
         setting = {axis: row[axis] for axis in axes if axis != row["axis"]}
-        where = ", ".join(f"{axis} = {label}" for axis, label in setting.items())
-        title = f"Slope of the {quantity_title(row['quantity'], row['norm_p'])} in {row['axis']}"
-        low, high = (number(row[end], ".3f") for end in ("low", "high"))
+        where = ", ".join(f"{printed(axis)} = {printed(label)}" for axis, label in setting.items())
+        quantity = quantity_title(row["quantity"], row["norm_p"])
+        title = f"Slope of the {quantity} in {printed(row['axis'])}"
         theory = number(row["predicted"], ".3f") + MARKS.get(row["theory"] or "", "")
         at_ends = f"{row['boundary']} of {row['fits']} at the boundary" * bool(int(row["boundary"]))
         cells = [
-            row["regularizer"],
-            row["selector"],
+            printed(row["regularizer"]),
+            printed(row["selector"]),
             number(row["slope"], ".3f"),
-            low and f"[{low}, {high}]",
+            interval(row["low"], row["high"], ".3f"),
             number(row["fit_from"])
             and f"{number(row['fit_from'], '.5g')} to {number(row['fit_to'], '.5g')}",
             theory,
@@ -84,24 +110,3 @@ def rate_sections(rates: pd.DataFrame, axes: list[str]) -> Iterable[tuple[str, l
         ]
         sections.setdefault(f"{title}; {where}" if where else title, []).append(cells)
     return sorted(sections.items(), key=lambda section: not any(row[5] for row in section[1]))
-
-
-def latex_text(text: str) -> str:
-    # Cyrillic and the like need packages that the user's document may lack.
-    plain = "".join(c if c < "\u0180" or "Α" <= c <= "ω" or c in "–—−" else "?" for c in text)
-    escaped = unicode_to_latex(plain, unknown_char_policy="replace", unknown_char_warning=False)
-    return "{" + escaped.replace("|", "\\textbar{}") + "}"  # braced, or \\ would take a leading [
-
-
-def latex_table(
-    title: str, headings: Sequence[str], rows: Sequence[Sequence[str]], alignment: str
-) -> str:
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(map(latex_text, cells)) + " \\\\\n"
-
-    return "".join(
-        f"\\par\\medskip\\noindent{latex_text(title)}\\par\\nopagebreak\\smallskip\\noindent\n"
-        f"{{\\scriptsize\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{line(headings)}\\midrule\n"
-        f"{''.join(map(line, rows[first : first + LATEX_ROWS]))}\\bottomrule\n\\end{{tabular}}}}\n"
-        for first in range(0, len(rows), LATEX_ROWS)
-    )

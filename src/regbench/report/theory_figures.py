@@ -39,7 +39,7 @@ def rate_map_figures(view: View) -> Drawings:
         s=rows["regularizer"].map(smoothness), gap=numbers["slope"] - numbers["predicted"]
     )
     figure, grid = panels(4, 2)
-    figure.set_size_inches(8, 6.4)
+    figure.set_figheight(1.15 * figure.get_figheight())
     beta = dataset["known_decay_beta"].max().item()
     for pair, (quantity, name) in zip(
         (grid[:2], grid[2:]), (("risk", "the risk"), ("lam", "λ*")), strict=True
@@ -91,7 +91,7 @@ def quantile_figures(view: View) -> Drawings:
         panel.plot(eta, tail_bound_shape(eta, fits["lam"].max().item(), *known), "--", color=TRUTH)
         log_scale(panel, "x")
         panel.set(title=f"N = {known[0]:g}, δ = {known[1]:g}", xlabel="η", ylim=(0, None))
-    figure.supylabel("1 − η quantile of the error", fontsize="medium")
+    figure.supylabel("1 − η quantile of the error")
     bound = {"color": TRUTH, "linestyle": "--"}
-    legend(figure, {methods[0]: view.colours[methods[0]]}, **{"bound (1.9), C = 1": bound})
+    legend(figure, {methods[0]: view.colours[methods[0]]}, {"bound (1.9), C = 1": bound})
     yield figure, "Quantiles of the error against the shape of the bound in Helin's theorem 1.2."

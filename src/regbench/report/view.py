@@ -10,7 +10,6 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from regbench.analysis.layout import (
-    describe_setting,
     error_norm,
     methods_of,
     rate_axes,
@@ -18,6 +17,8 @@ from regbench.analysis.layout import (
     study_of,
     sweep_axes,
 )
+from regbench.report.names import printed, printed_setting
+from regbench.report.options import Style
 from regbench.report.style import heading, method_colours
 from regbench.status import Status
 
@@ -38,8 +39,29 @@ def example_settings(dataset: xr.Dataset) -> list[Setting]:
 
 @dataclass
 class View:
-    dataset: xr.Dataset
+    whole: xr.Dataset
     rates: pd.DataFrame
+    restyle: Style | None = None
+
+    @cached_property
+    def style(self) -> Style:
+        """The study's own, under the keys that `restyle` sets."""
+        changes = self.restyle.model_dump(exclude_unset=True) if self.restyle else {}
+        return Style.model_validate(study_of(self.whole).get("style", {}) | changes)
+
+    @cached_property
+    def dataset(self) -> xr.Dataset:
+        """What the style shows. A choice that names nothing of this study leaves it whole."""
+        shown = {dim: labels for dim, labels in self.style.shown.items() if dim in self.whole.dims}
+        kept = {
+            dim: [i for i, label in enumerate(self.whole[dim].values.tolist()) if label in labels]
+            for dim, labels in shown.items()
+        }
+        return self.whole.isel({dim: indices for dim, indices in kept.items() if indices})
+
+    def _methods(self, dim: str) -> list[dict[str, Any]]:
+        labels = self.dataset[dim].values.tolist()
+        return [m for m in methods_of(self.whole, f"{dim}s") if m["label"] in labels]
 
     @property
     def study(self) -> dict[str, Any]:
@@ -47,11 +69,11 @@ class View:
 
     @cached_property
     def regularizers(self) -> list[dict[str, Any]]:
-        return methods_of(self.dataset, "regularizers")
+        return self._methods("regularizer")
 
     @cached_property
     def rules(self) -> list[dict[str, Any]]:
-        return methods_of(self.dataset, "selectors")
+        return self._methods("selector")
 
     @property
     def error_name(self) -> str:
@@ -59,7 +81,8 @@ class View:
 
     @cached_property
     def colours(self) -> dict[str, str]:
-        return method_colours(self.regularizers)
+        colours = method_colours(methods_of(self.whole, "regularizers"))
+        return {method["label"]: colours[method["label"]] for method in self.regularizers}
 
     @cached_property
     def selectors(self) -> list[str]:
@@ -74,7 +97,7 @@ class View:
         if "truth_norm" not in self.dataset:
             return []
         cases = [(s, self.dataset.sel(s).isel(replicate=0)) for s in example_settings(self.dataset)]
-        return [(heading(describe_setting(s)), c) for s, c in cases if c["truth_norm"].notnull()]
+        return [(heading(printed_setting(s)), c) for s, c in cases if c["truth_norm"].notnull()]
 
     def shown_selector(self, case: xr.Dataset, regularizer: str) -> str:
         """The first selector that gave an estimate from the data alone, or else any that did."""
@@ -87,7 +110,8 @@ class View:
 
     @property
     def selectors_named(self) -> str:
-        shown = (f"{r} with {self.shown_selector(self.examples[0][1], r)}" for r in self.colours)
+        case = self.examples[0][1]
+        shown = (f"{printed(r)} with {printed(self.shown_selector(case, r))}" for r in self.colours)
         return f"Selectors: {', '.join(shown)}."
 
     def rate_rows(self, axis: str, setting: Setting, **columns: str) -> list[dict[Any, Any]]:

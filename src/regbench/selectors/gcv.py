@@ -38,7 +38,8 @@ class RobustGcv(Gcv):
 class Bic(Selector):
     """Least m·log residual² + log m·(degrees of freedom), among fits that use at most half of m.
 
-    After Schwarz. Nearer to interpolation, the logarithm falls without bound.
+    After Schwarz. Nearer to interpolation the logarithm falls without bound, so there it is held
+    at its greatest.
     """
 
     reads = FREEDOM
@@ -46,7 +47,8 @@ class Bic(Selector):
     def criterion(self, path: Candidates, grid: Array, problem: Problem) -> Array:
         require_rows(problem)
         share = 1 - path.residual_freedom(grid) / problem.design.rows
-        return path.residuals(grid) * np.where(share <= 0.5, problem.design.rows**share, np.inf)
+        misfits = np.where(share <= 0.5, path.residuals(grid), path.residuals(grid).max(axis=0))
+        return misfits * problem.design.rows**share
 
 
 class Upre(Selector):

@@ -27,7 +27,7 @@ def fit_figure(fit: Any, column: int) -> Figure:
     colour = FIT_COLOUR
     with theme():
         figure, grid = panels(1 + has_rows + (curve is not None))
-        figure.set_size_inches(3.4 * len(grid), 3)
+        figure.set_figheight(2.6)
         if space.mesh is not None and space.mesh.dimension > 1:
             _draw_field(grid[0], space, solution)
         else:
@@ -51,7 +51,6 @@ def fit_figure(fit: Any, column: int) -> Figure:
             plain(
                 ", ".join([fit.regularizer, *(labels[column] for labels in found.labels.values())])
             ),
-            fontsize="medium",
         )
     return figure
 

@@ -19,6 +19,7 @@ from regbench.io.archive import read_archive, write_archive
 from regbench.io.atomic import replacing
 from regbench.io.results import dataset_sources, load_dataset
 from regbench.io.schema import DATASET
+from regbench.report.options import Style
 from regbench.study.ledger import (
     SOURCES,
     STUDY_FILES,
@@ -30,7 +31,7 @@ from regbench.study.ledger import (
 from regbench.study.sources import read_sources, study_text, write_sources
 
 PROVENANCE = ("code_hash", "versions", "input_checksums")
-DRAWING_DIMS = {"point", "row", "candidate"}
+DRAWING_DIMS = {"point", "row", "candidate", "image_row"}
 ABOUT = """\
 An archive of regbench results. Each folder is a study: results.nc (netCDF-4; xarray opens it),
 its tables, and NAME.yaml, which runs it again, with its own modules and small input files.
@@ -159,11 +160,12 @@ def compare(first: Path, second: Path, rtol: float) -> Comparison:
     return found
 
 
-def redraw(path: Path, results: Path) -> None:
+def redraw(path: Path, results: Path, style: Style | None = None) -> None:
     """Unpack the datasets into a new folder, and make everything else from them alone."""
     from regbench.report.figures import draw_figures
     from regbench.report.page import write_report
     from regbench.report.tables import read_table, write_tables
+    from regbench.report.view import View
 
     manifest, members = read_archive(path)
     if results.exists() and (not results.is_dir() or any(results.iterdir())):
@@ -171,6 +173,12 @@ def redraw(path: Path, results: Path) -> None:
     names = list(manifest["studies"])
     if unlisted := [name for name in names if f"{name}/{DATASET}" not in members]:
         raise InputError(f"{path}: has no dataset for the study '{unlisted[0]}'")
+    if style:
+        labels: dict[str, list[Any]] = defaultdict(list)
+        for name in names:
+            for dim, values in load_dataset(members[f"{name}/{DATASET}"], name).coords.items():
+                labels[str(dim)] += values.values.ravel().tolist()
+        style.check(labels)
     for name in names:
         inside = {
             k.removeprefix(f"{name}/"): v for k, v in members.items() if k.startswith(f"{name}/")
@@ -182,11 +190,11 @@ def redraw(path: Path, results: Path) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             made, figures = Path(scratch, "study"), Path(scratch, "figures")
             dataset = load_dataset(inside[DATASET], f"{path}: {name}")
-            write_tables(dataset, made)
-            draw_figures(dataset, read_table(made / "rates.csv"), figures)
+            write_tables(dataset, made, style)
+            draw_figures(View(dataset, read_table(made / "rates.csv"), style), figures)
             (made / DATASET).write_bytes(inside[DATASET])
             write_sources(made / SOURCES, own)
             Ledger.of_study(results / name).publish(files_in(made) | files_in(figures, "figures/"))
     with tempfile.TemporaryDirectory() as scratch:
-        write_report(results, names, Path(scratch))
+        write_report(results, names, Path(scratch), style)
         publish_report(Path(scratch), results)

@@ -21,12 +21,13 @@ FigureName = Literal[
 LEDGER = ".regbench.json"
 SOURCES = "sources.zip"
 TABLES = ("rates.csv", "rates.tex", "summary.csv")
-STUDY_FILES = (DATASET, SOURCES, *TABLES, "figures/captions.json")
+STUDY_FILES = (DATASET, SOURCES, *TABLES, "errors.tex", "figures/captions.json")
 STUDY_FIGURE = rf"(?:{'|'.join(get_args(FigureName))})(?:-\d+)?\.(?:png|pdf)"
 BOARD_FILES = (
-    "leaderboard.csv", "leaderboard.tex", "by_study.csv", "by_problem.csv", "captions.json",
+    "leaderboard.csv", "leaderboard.tex", "by_class.csv", "by_study.csv", "by_problem.csv",
+    "captions.json",
 )  # fmt: skip
-BOARD_FIGURE = r"(?:heatmap|profiles)\.(?:png|pdf)"
+BOARD_FIGURE = r"(?:heatmap|profiles|cost)\.(?:png|pdf)"
 PAGE, PAGE_MARK = "index.html", b"<title>regbench report</title>"
 
 

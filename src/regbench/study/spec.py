@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from regbench.parameters.component import Component, Count, Positive, Whole
 from regbench.problem.space import ErrorNorm
+from regbench.report.options import Style
 from regbench.study.ledger import FigureName
 
 MAX_METHODS = 100
@@ -32,6 +33,15 @@ class RateSettings(Component):
     )
 
 
+class BoardSettings(Component):
+    reference: str | None = Field(
+        None, description="Of the paired ratios, as `regularizer / selector`; by default, the best."
+    )
+    classes: dict[str, list[str]] = Field(
+        {}, description="Labels of the sweep, by class. The rest are one class, the study."
+    )
+
+
 class StudySpec(Component):
     title: Annotated[str, Field(max_length=200)] = Field("", description="For the report.")
     description: Annotated[str, Field(max_length=5000)] = Field("", description="For the report.")
@@ -51,5 +61,6 @@ class StudySpec(Component):
     figures: Annotated[list[FigureName] | None, Listed] = Field(
         None, description="By default, all that apply."
     )
-    leaderboard: bool = Field(True, description="Whether the study takes part.")
+    style: Style = Field(default_factory=lambda: Style.model_validate({}))
+    leaderboard: bool | BoardSettings = Field(True, description="Whether the study takes part.")
     shards: Count | None = Field(None, description="How many jobs share the draws.")

@@ -117,7 +117,40 @@ def validate(study: Study) -> ValidStudy:
         with study.blaming(case, "problem."):
             sizes.append(_checked_size(family, study.spec.seed, case in trials))
     _formula_numbers(study, families)
+    _check_presentation(study)
     return ValidStudy(study, families, sizes)
+
+
+def _check_presentation(study: Study) -> None:
+    regularizers, selectors = (
+        [method.label for method in methods] for methods in (study.regularizers, study.selectors)
+    )
+    axes = {axis.name: axis.labels for axis in study.axes}
+    study.spec.style.check(axes | {"regularizer": regularizers, "selector": selectors})
+    if isinstance(board := study.spec.leaderboard, bool):
+        return
+    methods = [
+        name
+        for method in study.regularizers
+        for name in (
+            [method.label]
+            if method.component.traits().tunes_itself
+            else [f"{method.label} / {selector}" for selector in selectors]
+        )
+    ]
+    if board.reference not in (None, *methods):
+        raise InputError(
+            f"leaderboard.reference: is no method here; {suggest(board.reference, methods)}"
+        )
+    free = [label for labels in axes.values() for label in labels if isinstance(label, str)]
+    for kind, labels in board.classes.items():
+        for label in labels:
+            if label not in free:
+                raise InputError(
+                    f"leaderboard.classes.{kind}: '{label}' is no label of the sweep, or is in "
+                    f"two classes; {suggest(label, free)}"
+                )
+            free.remove(label)
 
 
 def _formula_numbers(study: Study, families: list[Family]) -> list[dict[str, float]]:

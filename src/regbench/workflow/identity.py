@@ -47,6 +47,14 @@ def library_versions(scope: Scope) -> list[str]:
     return [version(name) for name in LIBRARIES[scope]]
 
 
+def matplotlibrc() -> list[str]:
+    """The user's own, if there is one. Jobs run in another folder, and would not find it."""
+    import matplotlib as mpl
+
+    path = Path(mpl.matplotlib_fname()).absolute()
+    return [] if path.is_relative_to(mpl.get_data_path()) else [str(path)]
+
+
 def changed_meanwhile(name: object) -> InputError:
     return InputError(f"{name}: changed while the workflow was running; run it again")
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -23,17 +24,18 @@ def figures(spec: Path, dataset: Path, tables: Path, figures: Path) -> None:
     from regbench.io.results import load_dataset
     from regbench.report.figures import draw_figures
     from regbench.report.tables import read_table
+    from regbench.report.view import View
     from regbench.workflow.context import job_of
 
-    with job_of(figures, spec) as job:
-        draw_figures(load_dataset(dataset), read_table(tables / "rates.csv"), job.partial)
+    with job_of(figures, spec) as job, _users_look(spec):
+        draw_figures(View(load_dataset(dataset), read_table(tables / "rates.csv")), job.partial)
 
 
 def page(spec: Path, page: Path) -> None:
     from regbench.report.page import write_report
     from regbench.workflow.context import job_of
 
-    with job_of(page, spec) as job:
+    with job_of(page, spec) as job, _users_look(spec):
         names = [name for name, _ in job.specs[0]["studies"]]
         write_report(job.work.parents[1], names, job.partial)
 
@@ -80,6 +82,12 @@ def figure(drawn: Path, figure: Path) -> None:
         known = ", ".join(name for name in files if name.endswith(figure.suffix)) or "none"
         raise InputError(f"{figure}: these results give no such figure; they give {known}")
     copy_file(files[figure.name], figure)
+
+
+def _users_look(spec: Path) -> AbstractContextManager[None]:
+    from matplotlib import rc_context
+
+    return rc_context(fname=next(iter(_read(spec)["matplotlibrc"]), None))
 
 
 def _read(path: Path) -> Any:

@@ -18,7 +18,7 @@ from regbench.study.ledger import BOARD_FILES, PAGE, STUDY_FILES, Ledger, refuse
 from regbench.study.modules import beside_study
 from regbench.study.settings import read_settings, study_path
 from regbench.study.validation import naming, read_study, validate
-from regbench.workflow.identity import PACKAGE, Scope, library_versions
+from regbench.workflow.identity import PACKAGE, Scope, library_versions, matplotlibrc
 from regbench.workflow.specs import Specs, StudySpecs
 
 WORK = ".work"
@@ -64,14 +64,17 @@ class Run:
         self.page = self._report.add(
             "page",
             {"studies": assemblies},
-            {"memory_mb": 1000 + fits // 5000, "minutes": 10},
+            {"memory_mb": 1000 + fits // 5000, "minutes": 10, "matplotlibrc": matplotlibrc()},
             "whole",
         )
         return self
 
     def _software(self, scope: Scope) -> Any:
         environment = bundle_root() / "workflow" / "envs" / "regbench.yaml"
-        return checksum(environment) if self._conda else library_versions(scope)
+        libraries = checksum(environment) if self._conda else library_versions(scope)
+        if scope == "numerical":
+            return libraries
+        return libraries, [checksum(Path(path)) for path in matplotlibrc()]
 
     def refuse_foreign_files(self) -> None:
         """Snakemake deletes an output before its job, so this cannot wait for the job."""
