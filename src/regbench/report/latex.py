@@ -1,6 +1,5 @@
 """Tables that fit the page of a plain `article`, with users' labels kept as text."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -8,8 +7,8 @@ from pylatexenc.latexencode import unicode_to_latex
 
 PREAMBLE = "% Needs \\usepackage{booktabs}.\n"
 # A tabular cannot break across pages. In \footnotesize, a line holds about this many letters.
-LINES, LETTERS = 36, 70
-LONGEST_WORD = 8
+LINES, LETTERS = 36, 80
+NARROW = "abcdeghknopqsuvxyz0123456789[]/"
 # The default font encoding lacks these.
 NEEDS_T1 = 'ĄąĘęĮįŲųÐðÞþĐđŊŋ«»"'
 SPECIAL = {
@@ -35,14 +34,16 @@ def _letter(letter: str) -> str:
     return rf"{{\fontencoding{{T1}}\selectfont{code}}}" if letter in NEEDS_T1 else code
 
 
-def latex_text(text: str) -> str:
-    """A long word may break anywhere, so that no label runs out of its column."""
-    words = re.split(r"(\s+)", unicodedata.normalize("NFC", text))
-    return "".join(
-        " "
-        if word.isspace()
-        else (r"\penalty500{}" * (len(word) > 2 * LONGEST_WORD)).join(map(_letter, word))
-        for word in words
+def _length(text: str) -> float:
+    """In letters of average width, and rather more than less."""
+    return sum(0.7 if c in "fijlrt.,:;-() " else 1.15 if c in NARROW else 2.1 for c in text)
+
+
+def latex_text(text: str, room: float = LETTERS) -> str:
+    """A word that is longer than `room` may break anywhere."""
+    words = unicodedata.normalize("NFC", text).split()
+    return " ".join(
+        (r"\penalty500{}" * (_length(word) > room)).join(map(_letter, word)) for word in words
     )
 
 
@@ -53,7 +54,10 @@ def latex_table(
     shares = [width / sum(widths) * (0.99 - 0.012 * len(widths)) for width in widths]
 
     def line(cells: Sequence[str]) -> str:
-        texts = (cell if isinstance(cell, Markup) else latex_text(cell) for cell in cells)
+        texts = (
+            cell if isinstance(cell, Markup) else latex_text(cell, LETTERS * share)
+            for cell, share in zip(cells, shares, strict=True)
+        )
         boxes = (
             rf"\parbox[t]{{{share:.3f}\linewidth}}{{\raggedright\strut {text}\strut}}"
             for share, text in zip(shares, texts, strict=True)
@@ -62,7 +66,7 @@ def latex_table(
 
     blocks, height = [""], 0
     for row in rows:
-        lengths = (0 if isinstance(cell, Markup) else len(cell) for cell in row)
+        lengths = (0 if isinstance(cell, Markup) else 1.15 * _length(cell) for cell in row)
         lines = 1 + int(max(n / (LETTERS * s) for n, s in zip(lengths, shares, strict=True)))
         if height + lines > LINES:
             blocks, height = [*blocks, ""], 0
