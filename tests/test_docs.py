@@ -43,7 +43,7 @@ def test_the_commands_run(page, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    targets = re.findall(r"\]\((?!https?:|#)([^)#, ]+)[)#]", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 

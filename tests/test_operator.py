@@ -110,9 +110,7 @@ def test_free_waves_keep_their_energy():
     np.testing.assert_allclose(kinetic + potential[1:-1], potential[0], rtol=1e-4)
 
 
-def test_the_kernel_of_a_wave_is_learned_better_on_a_finer_mesh():
-    errors = []
-    for nodes in (48, 96):
-        [problem] = Wave(nodes=nodes, waves=30, forcing="sin(3*x)*cos(t)", nsr=0).generate()
-        errors.append(regbench.solve_problem(problem, "h1", "oracle").error[0] / problem.truth.norm)
-    assert errors[1] < min(errors[0] / 2, 0.03)
+@pytest.mark.parametrize("nodes", [48, 96])
+def test_exact_waves_give_their_kernel_where_there_are_more_of_them_than_cells(nodes):
+    [problem] = Wave(nodes=nodes, waves=30, forcing="sin(3*x)*cos(t)", nsr=0).generate()
+    assert regbench.solve_problem(problem, "h1", "oracle").error[0] < 0.01 * problem.truth.norm

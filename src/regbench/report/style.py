@@ -17,7 +17,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from regbench.report.names import labelled, printed
 from regbench.report.options import Style
 
-_SPARE = ["#e7298a", "#7a7a00", "#1f2f6b", "#8c510a", "#66a61e", "#b15bd6", "#ff7f6b", "#3d3d3d"]
+_SPARE = ["#e7298a", "#7a7a00", "#1f2f6b", "#8c510a", "#66a61e", "#b15bd6", "#3d3d3d"]
 TRUTH = "black"
 MARKERS = "os^Dv<>ph*P"
 # In inches, under text of FONT_SIZE points.

@@ -31,7 +31,13 @@ from regbench.study.ledger import (
 from regbench.study.sources import read_sources, study_text, write_sources
 
 PROVENANCE = ("code_hash", "versions", "input_checksums")
-DRAWING_DIMS = {"point", "row", "candidate", "image_row"}
+# Dimensions that serve only these figures.
+DRAWING_DIMS = {
+    "point": {"estimates"},
+    "image_row": {"estimates"},
+    "row": {"signal"},
+    "candidate": {"lcurve", "selectors"},
+}
 ABOUT = """\
 An archive of regbench results. Each folder is a study: results.nc (netCDF-4; xarray opens it),
 its tables, and NAME.yaml, which runs it again, with its own modules and small input files.
@@ -121,9 +127,11 @@ def _compacted(dataset: xr.Dataset, digits: int) -> bytes:
     for setting in example_settings(dataset):
         drawn.loc[setting] = True
     encoding: dict[Any, Any] = {}
+    wanted = study_of(dataset)["figures"]
     for name, variable in list(dataset.data_vars.items()):
-        if DRAWING_DIMS & set(variable.dims):
-            dataset[name] = variable.where(drawn).assign_attrs(variable.attrs)
+        for dim in DRAWING_DIMS.keys() & set(variable.dims):
+            is_used = wanted is None or not DRAWING_DIMS[str(dim)].isdisjoint(wanted)
+            dataset[name] = variable.where(drawn & is_used).assign_attrs(variable.attrs)
         if variable.ndim:
             encoding[name] = {
                 "zlib": True,
