@@ -7,7 +7,6 @@ import numpy as np
 import xarray as xr
 
 from regbench.analysis.layout import settings, sweep_axes
-from regbench.analysis.leaderboard import is_practical
 from regbench.analysis.ratios import pairs
 from regbench.analysis.summary import deviation
 from regbench.problem.arrays import Array
@@ -23,7 +22,7 @@ def error_tables(view: View) -> Iterator[str]:
     dataset, axes = view.dataset, sweep_axes(view.dataset)
     methods = [
         (r["label"], selector, f"{printed(r['label'])} / {printed(rule['label'])}",
-         is_practical(most(r["needs"], rule["needs"])))
+         most(r["needs"], rule["needs"]) != "truth")
         for _, j, r, rule in pairs(view.whole)
         for selector in (view.whole["selector"].values[j],)
         if r["label"] in view.colours

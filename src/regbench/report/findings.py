@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from regbench.analysis.layout import methods_of
-from regbench.analysis.leaderboard import grouped, is_practical, leaderboard, paired
+from regbench.analysis.leaderboard import grouped, leaderboard, paired
 from regbench.analysis.rates import OWN_ORACLE
 from regbench.analysis.ratios import Entry, pairs
 from regbench.report.names import printed, printed_method
@@ -78,7 +78,7 @@ def _least_error(dataset: xr.Dataset) -> str:
     errors, scores = dataset["relative_error"].values, []
     for i, j, regularizer, rule in pairs(dataset):
         if np.isfinite(own := errors[..., i, j, :]).all():
-            is_informed = not is_practical(most(regularizer["needs"], rule["needs"]))
+            is_informed = most(regularizer["needs"], rule["needs"]) == "truth"
             name = f"{printed(regularizer['label'])} / {printed(rule['label'])}"
             scores.append((is_informed, np.exp(np.log(np.maximum(own, 1e-300)).mean()), i, name))
     if not scores:
@@ -89,7 +89,7 @@ def _least_error(dataset: xr.Dataset) -> str:
     return (
         text
         + "".join(
-            f", the least of the {'practical ' * (not is_informed)}methods that fitted every draw;"
+            f", the least of those that fit every draw{' without the truth' * (not is_informed)};"
             f" that is {least / error:.2f} times that of {other}, the next regularizer"
             for _, error, _, other in others[:1]
         )
