@@ -230,7 +230,8 @@ def factorise(
     left, singular_values, right = left[:, :rank], singular_values[:rank], right[:rank].T
     if covariance_error:
         blurs = np.sqrt(covariance_error / RESOLUTION * column_squares(compression.core.T @ left))
-        resolved = max(resolved, blurs[singular_values < blurs].max(initial=0))
+        # Only the first such mode: past it, rounding shapes the blurs too.
+        resolved = max(resolved, blurs[singular_values < blurs][:1].max(initial=0))
     return Factor(
         compression, left, singular_values, right, root, root @ right, free_left, free_vectors,
         resolved=resolved,
