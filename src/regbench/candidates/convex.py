@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,12 +79,16 @@ class LadderPath(SolvedPath):
         return np.array([not self._has_converged.get(int(positions[0]), True)])
 
 
-def risk(problem: Problem, residual: float, freedom: float, sigma: float | None = None) -> float:
-    """An estimate of the error in prediction, on the scale of a log-likelihood: Mallows' or GCV."""
-    rows = problem.design.rows
+def risk(problem: Problem, rung: Rung, sigma: float | None, surcharge: float = 0.0) -> float:
+    """An estimate of the error in prediction, on the scale of a log-likelihood: Mallows' or GCV.
+
+    Each degree of freedom costs about 1, and the surcharge.
+    """
+    rows, extra = problem.design.rows, surcharge * rung.freedom
     if sigma:
-        return residual / (2 * sigma**2) + freedom
-    return rows / 2 * float(np.log(residual / max(rows - freedom, 0.1) ** 2 + TINY))
+        return rung.residual / (2 * sigma**2) + rung.freedom + extra
+    variance = rung.residual / max(rows - rung.freedom, 0.1) ** 2
+    return rows / 2 * float(np.log(variance + TINY)) + extra
 
 
 class Ladder:
@@ -143,18 +148,16 @@ class Ladder:
             self.rungs[index] = Rung(lam, solutions[:, 0].copy(), freedom, residual)
         return self.rungs[index]
 
-    def risk(self, index: int) -> float:
-        rung = self.rung(index)
-        return risk(self.problem, rung.residual, rung.freedom, self.sigma)
+    def risk(self, index: int, surcharge: float = 0.0) -> float:
+        return risk(self.problem, self.rung(index), self.sigma, surcharge)
 
-    def best(self, goal: float = np.inf) -> int:
+    def best(self, goal: float = np.inf, surcharge: float = 0.0) -> int:
         """Downhill in the risk from the first rung, while its pace could take it below `goal`."""
-        index, step = 0, 1 if self.risk(0) > self.risk(1) else -1
-        while (
-            abs(index) < MOST_RUNGS and (gain := self.risk(index) - self.risk(index + step)) > 0.01
-        ):
+        risk = partial(self.risk, surcharge=surcharge)
+        index, step = 0, 1 if risk(0) > risk(1) else -1
+        while abs(index) < MOST_RUNGS and (gain := risk(index) - risk(index + step)) > 0.01:
             self.rungs.pop(index - 2 * step, None)  # each is a whole image
             index += step
-            if self.risk(index) - goal > RUNGS_AHEAD * gain:
+            if risk(index) - goal > RUNGS_AHEAD * gain:
                 break
         return index

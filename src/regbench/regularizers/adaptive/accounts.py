@@ -95,8 +95,9 @@ class Account:
     @property
     def overhead(self) -> float:
         """What takes a score in the whitened rows to one in the original rows, with its charges."""
-        count = self.original.design.rows
-        return self.noise.log_determinant(count) / 2 + self.noise.parameters * float(np.log(count))
+        count, noise = self.original.design.rows, self.noise
+        charges = noise.parameters * float(np.log(count)) + noise.improbability
+        return noise.log_determinant(count) / 2 + charges
 
     @cached_property
     def freedom(self) -> Array:

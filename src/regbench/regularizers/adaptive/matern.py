@@ -22,12 +22,6 @@ def matern_root(points: Array, smoothness: float, length: float) -> Array:
     return _root(places.tobytes(), places.shape, smoothness, length)
 
 
-def window(points: Array) -> Array:
-    """1 in the middle, and nearly 0 at the edges."""
-    shares = (points - points.min(axis=0)) / np.ptp(points, axis=0).clip(EPS)
-    return np.prod(np.sin(np.pi * (0.02 + 0.96 * shares)), axis=1)
-
-
 @lru_cache(maxsize=64)
 def _root(packed: bytes, shape: tuple[int, int], smoothness: float, length: float) -> Array:
     places = np.frombuffer(packed).reshape(shape) / length

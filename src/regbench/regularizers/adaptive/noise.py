@@ -1,5 +1,6 @@
 """Noise that is not white: the models, and which of them the residuals speak for."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -16,16 +17,23 @@ LONG_RESIDUAL = 2000
 POWERS = {"counting": 1, "relative": 2}
 # Where the signal is weakest, the noise's deviation stays above one of these shares of the largest.
 FLOORS = (0.3, 0.1, 0.03, 0.01, 1e-3, 1e-4)
+# Of Student's law, for noise with outliers: the usual choice for robust regression (Lange, Little
+# and Taylor, 1989).
+TAIL_FREEDOM = 4
 
 
 @dataclass(eq=False)
 class Noise:
-    """The shape of the noise: each row's variance, or the correlation of neighbours (AR(1))."""
+    """The shape of the noise: each row's variance, or the correlation of neighbours (AR(1)).
+
+    improbability: minus the log-probability of the variances, where they are drawn at random.
+    """
 
     name: str = "white"
     parameters: int = 0
     variances: Array | None = None
     correlation: float = 0.0
+    improbability: float = 0.0
 
     @classmethod
     def correlated(cls, correlation: float) -> "Noise":
@@ -82,11 +90,17 @@ def uneven(
         spread = left * np.log((squares / variances).sum(axis=0) / left)
         scores.append((spread + np.einsum("ij,ij->j", freedom, np.log(variances))) / 2 + charge)
     local, splits = _partition(squares, freedom, overall, charge)
-    gains = np.nan_to_num(left / 2 * np.log(overall) - np.array([*scores, local]), posinf=0)
+    heavy, weights = _student(squares / freedom, freedom, overall)
+    scores += [heavy + charge, local]
+    gains = np.nan_to_num(left / 2 * np.log(overall) - np.array(scores), posinf=0)
     for column in np.flatnonzero(gains.max(axis=0) > 1e-3):
+        improbability = 0.0
         if (best := int(gains[:, column].argmax())) < len(shapes):
             (name, floor), parameters = shapes[best], 1
             variances = sizes[:, column] ** POWERS[name] + floor**2
+        elif best == len(shapes):
+            name, parameters, variances = "heavy-tailed", 1, 1 / weights[:, column]
+            improbability = float(_improbabilities(weights[:, column]).sum())
         else:
             edges = _edges(splits, int(column))
             name, parameters = "local", len(edges) - 1
@@ -96,7 +110,25 @@ def uneven(
             variances = np.repeat(
                 _variance(sums, counts, overall[column]), np.diff([*edges, len(squares)])
             )
-        yield int(column), Noise(name, parameters, variances / variances.mean())
+        yield int(column), Noise(name, parameters, variances / variances.mean(), 0, improbability)
+
+
+def _student(squares: Array, freedom: Array, overall: Array) -> tuple[Array, Array]:
+    """The score of Student's law, and each row's expected precision, by three steps of EM."""
+    scale = overall * (1 - 2 / TAIL_FREEDOM)
+    for _ in range(3):
+        weights = (TAIL_FREEDOM + 1) / (TAIL_FREEDOM + squares / scale)
+        scale = np.vecdot(freedom * weights, squares, axis=0) / freedom.sum(axis=0)
+    each = _improbabilities(weights) + np.log(scale / weights) / 2
+    return np.vecdot(freedom, each, axis=0), weights
+
+
+def _improbabilities(weights: Array) -> Array:
+    """What takes the normal law with these precisions to Student's, at the residuals given."""
+    half = TAIL_FREEDOM / 2
+    constant = math.lgamma(half) - math.lgamma(half + 0.5) - half * math.log(half)
+    constant += (half + 0.5) * (math.log(half + 0.5) - 1)
+    return half * (weights - np.log(weights)) + constant
 
 
 def _variance(squares: Array, freedom: Array, overall: Any) -> Array:

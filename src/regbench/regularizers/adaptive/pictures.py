@@ -76,7 +76,7 @@ def absolute_rival(problem: Problem, smooth: Smooth, sigma: float | None) -> Pos
     """Total variation or the lasso, if its risk is clearly below that of the smooth fit."""
     free, space = problem.changed(design=problem.design.without_bounds()), problem.space
     rows, found = len(problem.data), None
-    least = to_beat = risk(problem, smooth.rung.residual, smooth.rung.freedom, sigma) - MARGIN
+    least = to_beat = risk(problem, smooth.rung, sigma) - MARGIN
     for name, method in _rivals(problem, smooth):
         penalty = method.penalty_on(space)
         ladder = Ladder(free, penalty, smooth.rung, sigma)
@@ -91,10 +91,12 @@ def absolute_rival(problem: Problem, smooth: Smooth, sigma: float | None) -> Pos
     if found is None:
         return None
     name, penalty, rungs, best = found
-    if space.bounds is not None:
+    # The lasso that predicts best has false spikes. Schwarz's charge leaves them out.
+    surcharge = (np.log(rows) / 2 - 1) * penalty.of.is_identity
+    if space.bounds is not None or surcharge:
         ladder = Ladder(problem, penalty, rungs[best], sigma, rungs[best].lam)
-        rungs, best = ladder.rungs, ladder.best()
-    return _posterior(problem, name, rungs, best, smooth, sigma)
+        rungs, best = ladder.rungs, ladder.best(surcharge=surcharge)
+    return _posterior(problem, name, rungs, best, smooth, sigma, surcharge)
 
 
 def _rivals(problem: Problem, smooth: Smooth) -> Iterator[tuple[str, Tv | L1]]:
@@ -113,9 +115,10 @@ def _posterior(
     best: int,
     smooth: Smooth,
     sigma: float | None,
+    surcharge: float = 0.0,
 ) -> Posterior:
     path, steps = LadderPosterior.of(problem, list(rungs.values())), sorted(rungs)
-    risks = [[risk(problem, rungs[i].residual, rungs[i].freedom, sigma)] for i in steps]
+    risks = [[risk(problem, rungs[i], sigma, surcharge)] for i in steps]
     is_inside = abs(best) < MOST_RUNGS and 1 < rungs[best].freedom < 0.999 * len(problem.data)
     status = np.array([Status.OK if is_inside else Status.BOUNDARY])
     path.most_likely = Choice(

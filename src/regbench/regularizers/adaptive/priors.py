@@ -13,7 +13,7 @@ from regbench.linalg.modes import Factor, euclidean_factor, factorise, weighted_
 from regbench.problem.arrays import EPS, Array, Diagonal, column_squares
 from regbench.problem.problem import Design, can_factor
 from regbench.regularizers.adaptive.coarse import COARSE_SIZE, coarse
-from regbench.regularizers.adaptive.matern import matern_root, window
+from regbench.regularizers.adaptive.matern import matern_root
 from regbench.regularizers.penalties import derivative_factor
 
 # benchmarks/ablation.py measures what each of these families of priors is worth.
@@ -28,6 +28,9 @@ MATERN = {
 }
 # These also come times a window, for an unknown that dies away inside its grid.
 FADING = (1.5, 0.2), (np.inf, 0.06), (np.inf, 0.1), (np.inf, 0.2)
+# These times exp(−DECAY·x), x from 0 to 1, for a response or an interaction that falls from the
+# first point: the "stable" kernels of system identification (Pillonetto and De Nicolao, 2010).
+DECAYING, DECAY = ((1.5, 0.3), (np.inf, 0.1), (np.inf, 0.2)), 5.0
 # And these with a variance that follows a first estimate, blurred over this share of the grid.
 LOCAL, LOCAL_BLUR, LOCAL_FLOOR = ((1.5, 0.2), (np.inf, 0.06), (np.inf, 0.1)), 0.03, 1e-3
 # The derivatives that are penalised, over a free trend.
@@ -51,16 +54,24 @@ def has_mesh(design: Design) -> bool:
     return is_large_enough and not isinstance(design.operator, Diagonal)
 
 
-def matern(smoothness: float, length: float, by_index: bool = False, fades: bool = False) -> Prior:
-    factor = partial(
-        _matern_factor, smoothness=smoothness, length=length, by_index=by_index, fades=fades
-    )
-    name = (
-        f"matern nu={smoothness:g} length={length:g}"
-        + " in the index" * by_index
-        + ", fading" * fades
-    )
-    return Prior(name, factor, is_coarse=True)
+ENVELOPES: dict[str, Callable[[Array], Array]] = {
+    "fading": lambda shares: np.prod(np.sin(np.pi * (0.02 + 0.96 * shares)), axis=1),
+    "decaying": lambda shares: np.exp(-DECAY * shares[:, 0]),
+}
+
+
+def matern(smoothness: float, length: float, by_index: bool = False, envelope: str = "") -> Prior:
+    name = f"matern nu={smoothness:g} length={length:g}" + " in the index" * by_index
+    name += f", {envelope}" * bool(envelope)
+
+    def compute(design: Design) -> Factor:
+        points, scales = _points(design, by_index), None
+        if envelope:
+            extents = np.ptp(points, axis=0).clip(EPS)
+            scales = ENVELOPES[envelope]((points - points.min(axis=0)) / extents)
+        return _scaled_factor(design, points, smoothness, length, scales)
+
+    return Prior(name, lambda design: design.once(name, partial(compute, design)), is_coarse=True)
 
 
 def _walks(design: Design, orders: tuple[int, ...], is_coarse: bool) -> Iterator[Prior]:
@@ -86,7 +97,9 @@ def priors(design: Design) -> Iterator[Prior]:
             yield from (
                 matern(smoothness, x, by_index) for x in MATERN[smoothness] if x * side >= 1
             )
-        yield from (matern(*pair, mesh.is_uneven_line, fades=True) for pair in FADING)
+        yield from (matern(*pair, mesh.is_uneven_line, "fading") for pair in FADING)
+        for pair in DECAYING if mesh.dimension == 1 else ():
+            yield matern(*pair, mesh.is_uneven_line, "decaying")
         yield from _walks(design, COARSE_ORDERS, is_coarse=True)
     elif not design.is_direct:
         raise NotApplicable("an operator too large to factor needs a grid for its unknowns")
@@ -112,16 +125,6 @@ def _fractional_factor(design: Design) -> Factor:
     if (raised == space.diagonal).all():
         return weighted_factor(design)
     return design.once("raised", lambda: factorise(design, space.with_diagonal(raised).whitener))
-
-
-def _matern_factor(
-    design: Design, smoothness: float, length: float, by_index: bool, fades: bool
-) -> Factor:
-    def compute() -> Factor:
-        points = _points(design, by_index)
-        return _scaled_factor(design, points, smoothness, length, window(points) if fades else None)
-
-    return design.once(("matern", smoothness, length, by_index, fades), compute)
 
 
 def _points(design: Design, by_index: bool) -> Array:

@@ -22,7 +22,7 @@ LEAST_GAIN, MOST_SLIDES = 0.2, 6
 # Each slide tries these shares of Gauss and Newton's step.
 SLIDES = np.array([1, 0.3])
 # A search goes on while its score is within this of the best, or is falling fast enough to be.
-HOPE, PATIENCE, PRUNED = 15.0, 12, 2
+HOPE, PATIENCE, PRUNED = 15.0, 12, 8
 # A close pair is this much less likely beforehand. Else one jump in twenty is split by chance.
 CROWDING = 2.5
 
@@ -281,7 +281,7 @@ class Best:
             # room to win if the next took away all but the noise.
             if supports.count < PATIENCE and len(steps) == 1:
                 spare = of.rows[columns] / 2 * np.log(supports.fit.misfits / of.noise[columns])
-                goes_on = behind < spare.clip(0)
+                goes_on = behind < spare.clip(0) + HOPE
             goes_on &= left > 0
             if not goes_on.all():
                 self.prune(supports.take(~goes_on & (behind < PRUNED * HOPE)), steps)
