@@ -74,32 +74,38 @@ class FilterPath(Candidates):
         return None
 
     def distances(self, grid: Array, matrix: Matrix, target: Array) -> Array:
-        modes, unregularised = self.modes, self.unregularised
+        modes = self.modes
         if not isinstance(modes.vectors, np.ndarray):
             return super().distances(grid, matrix, target)
         images = matrix @ modes.vectors
         if modes.offset is not None:
             target = target - matrix @ modes.offset
-        weights = self.null_weights(grid)
-        null_part = None if weights is None else matrix @ modes.null_part
-        outside = np.zeros(1)
-        if null_part is None and len(images) > 1.5 * images.shape[1]:
+        if (weights := self.null_weights(grid)) is None:
+            return self.misfits(grid, images, target)
+        null_part, filters = matrix @ modes.null_part, self.filters(grid)[0]
+        misfits = (
+            (images * passed) @ self.unregularised + weight * null_part - target
+            for passed, weight in zip(filters, weights, strict=True)
+        )
+        return np.array(list(map(column_squares, misfits)))
+
+    def misfits(self, grid: Array, images: Array, target: Array) -> Array:
+        """‖images·(f·unregularised) − target‖² for each filter f."""
+        unregularised, (filters, _), outside = self.unregularised, self.filters(grid), np.zeros(1)
+        if len(images) > 1.5 * images.shape[1] and 4 * images.shape[1] < len(grid) * self.width:
             basis, images = np.linalg.qr(images)
             inside = basis.T @ target
             outside, target = column_squares(target - basis @ inside), inside
         distances = np.empty((len(grid), self.width))
-        filters, _ = self.filters(grid)
-        if self.width < len(grid) // 8 and null_part is None:
+        if self.width < len(grid) // 8:
             targets = np.broadcast_to(target, (len(images), self.width))
             for column in range(self.width):
-                misfit = (images * unregularised[:, column]) @ filters.T - targets[:, column, None]
+                misfit = images @ (filters * unregularised[:, column]).T - targets[:, column, None]
                 distances[:, column] = column_squares(misfit)
             return distances + outside
         for index, passed in enumerate(filters):
             misfit = (images * passed) @ unregularised
             misfit -= target
-            if weights is not None:
-                misfit += weights[index] * null_part
             distances[index] = column_squares(misfit)
         return distances + outside
 

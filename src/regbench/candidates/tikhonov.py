@@ -7,7 +7,12 @@ from typing import Any
 import numpy as np
 
 from regbench.candidates.smooth import LOG_LIMIT, SmoothPath
-from regbench.problem.arrays import Array
+from regbench.problem.arrays import Array, Diagonal, column_squares
+
+# Modes whose cut-offs are this close count as equal. Either way, a product keeps eleven digits.
+COINCIDENT = 1e-5
+# The closed form of a misfit stands where its least value has this relative error at most.
+ACCURATE = 1e-7
 
 
 @dataclass(eq=False)
@@ -31,7 +36,7 @@ class TikhonovPath(SmoothPath):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if "filters" in vars(cls):  # another filter, for which the closed forms do not hold
-            for name in {"slopes", "curvature"} - vars(cls).keys():
+            for name in {"slopes", "curvature", "misfits"} - vars(cls).keys():
                 setattr(cls, name, getattr(SmoothPath, name))
 
     def cutoffs(self, singular_values: Array) -> Array:
@@ -62,6 +67,38 @@ class TikhonovPath(SmoothPath):
 
     def slopes(self, grid: Array) -> Array:
         return np.multiply(*self.filters(grid))
+
+    def misfits(self, grid: Array, images: Array, target: Array) -> Array:
+        """By partial fractions, f_i·f_j = w_ij·f_i + w_ji·f_j with w_ij = e_j/(e_j − e_i).
+
+        So one matrix product serves every λ. It cancels where the misfit is tiny, and is checked.
+        """
+        coefficients, cutoffs = self.unregularised, self._cutoffs
+        if self.width < 4 or self.width * len(grid) < 4 * len(cutoffs) or len(grid) < 16:
+            return super().misfits(grid, images, target)
+        gaps, overlaps = cutoffs[:, None] - cutoffs, images.T @ images
+        is_close = np.abs(gaps) < COINCIDENT
+        apart = np.where(is_close, np.inf, np.expm1(np.minimum(gaps, LOG_LIMIT)))
+        linear = -2 * coefficients * ((overlaps / apart) @ coefficients + images.T @ target)
+        close = overlaps * is_close if is_close.sum() > len(gaps) else Diagonal(overlaps.diagonal())
+        terms = np.vstack([linear, coefficients * (close @ coefficients)])
+        passed, damped = self.filters(grid)
+        # Below the spectrum, as a change from λ = 0, so that a flat end stays flat to rounding.
+        is_below = grid[:, None] < self.last_cutoff
+        changes = np.hstack([-damped, -damped * (1 + passed)])
+        misfits = np.where(is_below, changes, np.hstack([passed, passed**2])) @ terms
+        sizes = column_squares(target)
+        misfits[is_below[:, 0]] += terms.sum(axis=0) + sizes
+        misfits[~is_below[:, 0]] += sizes
+
+        best = misfits.argmin(axis=0)
+        least = column_squares(images @ (passed[best].T * coefficients) - target)
+        errors = np.abs(misfits[best, np.arange(self.width)] - least)
+        if len(lost := np.flatnonzero(~(errors <= ACCURATE * least))):
+            path = TikhonovPath(self.modes.take(lost), self.power)
+            own = target if target.shape[1] == 1 else target[:, lost]
+            misfits[:, lost] = SmoothPath.misfits(path, grid, images, own)
+        return misfits
 
     def curvature(self, grid: Array) -> Array:
         """κ = 2q·(R/R′ − 1 − q)/(1 + q²)^(3/2), after Hansen.

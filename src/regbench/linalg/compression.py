@@ -62,7 +62,7 @@ class Reflected(Compression):
         reflectors, scales = self.packed[:, :size], self.scales[:size]
         reflectors[:size] = np.tril(reflectors[:size], -1) + np.eye(size)
         overlaps = np.tril(reflectors.T @ reflectors, -1)
-        return reflectors, _invert_lower(np.eye(size) + scales[:, None] * overlaps) * scales
+        return reflectors, invert_lower(np.eye(size) + scales[:, None] * overlaps) * scales
 
     def apply(self, data: Array) -> tuple[Array, Array]:
         size = len(self.core)
@@ -138,12 +138,12 @@ def _reflect(matrix: Array, data: Array | None) -> Reflected:
     return Reflected(np.triu(packed.T[:size, :size]), packed.T, scales, data)
 
 
-def _invert_lower(matrix: Array) -> Array:
+def invert_lower(matrix: Array) -> Array:
     half = len(matrix) // 2
     if half < 24:
         return np.linalg.inv(matrix)
     inverse = np.zeros_like(matrix)
-    top = inverse[:half, :half] = _invert_lower(matrix[:half, :half])
-    bottom = inverse[half:, half:] = _invert_lower(matrix[half:, half:])
+    top = inverse[:half, :half] = invert_lower(matrix[:half, :half])
+    bottom = inverse[half:, half:] = invert_lower(matrix[half:, half:])
     inverse[half:, :half] = -bottom @ (matrix[half:, :half] @ top)
     return inverse

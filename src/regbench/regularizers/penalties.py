@@ -8,6 +8,7 @@ from pydantic import PlainSerializer, PlainValidator
 
 from regbench.errors import NotApplicable
 from regbench.io.data_file import DataFile
+from regbench.linalg.compression import invert_lower
 from regbench.linalg.modes import Factor, factorise, wave_factor
 from regbench.linalg.shifted import Penalised
 from regbench.linalg.splitting import Penalty
@@ -75,10 +76,11 @@ def _derivative_factor(design: Design, order: int) -> Factor:
         waves = dense(Waves(mesh.lattice, np.arange(mesh.size), deviations))
         root, free = waves[:, 1:], waves[:, :1]
     elif mesh.dimension == 1:
-        # The penalty has full row rank, so one QR gives its null space and a right inverse.
-        basis, triangle = np.linalg.qr(dense(space.roughness(order)).T, mode="complete")
-        rank = mesh.size - order
-        root, free = np.linalg.solve(triangle[:rank], basis[:, :rank].T).T, basis[:, rank:]
+        # Along the line, the penalty is a triangle beside `order` more columns.
+        penalty, rank = dense(space.roughness(order))[:, mesh.order], mesh.size - order
+        root = np.vstack([invert_lower(penalty[:, :rank].T).T, np.zeros((order, rank))])[mesh.ranks]
+        free = np.linalg.qr(np.eye(mesh.size, order, -rank)[mesh.ranks] - root @ penalty[:, rank:])[0]
+        root -= free @ (free.T @ root)
     else:
         root, free = _standard_form(dense(space.roughness(order)))
     return factorise(design, space.embedded(root), space.embedded(free))

@@ -13,10 +13,10 @@ from regbench.linalg.modes import euclidean_factor
 from regbench.problem.arrays import Array, column_squares
 from regbench.problem.problem import Design, Problem
 from regbench.regularizers.adaptive.coarse import coarse
-from regbench.regularizers.adaptive.comparison import Contender, contend, mixture, winners
+from regbench.regularizers.adaptive.comparison import Contender, contend, freedom_of, means_of, mixture, winners
 from regbench.regularizers.adaptive.evidence import Rows
 from regbench.regularizers.adaptive.noise import Noise, plausible_correlations, uneven
-from regbench.regularizers.adaptive.priors import fine_priors, priors, scouts
+from regbench.regularizers.adaptive.priors import Prior, fine_priors, focused_priors, has_mesh, priors, scouts
 
 # Fewer rows than this say nothing of the noise's shape.
 LEAST_ROWS = 16
@@ -83,13 +83,16 @@ class Account:
     def contenders(self) -> list[Contender]:
         design = self.problem.design
         found = [contend(self.problem, prior, self.rows) for prior in priors(design)]
+        best, further = winners(found), list[tuple[Prior, Array, float]]()
+        if has_mesh(design) and design.space.differentiable(1).dimension == 1:
+            focused = focused_priors(design, means_of(found, best))
+            further += [(prior, suited, self.rows.charge) for prior, suited in focused]
         if design.is_direct and (fine := list(fine_priors(design))):
-            best = winners(found)
-            freedom = np.array([c.freedom for c in found])[best, np.arange(len(best))]
-            if (wanted := freedom > saturation(design)).any():
-                for prior in fine:
-                    found.append(contend(self.problem, prior, self.rows))
-                    found[-1].barred = ~wanted
+            is_saturated = freedom_of(found, best) > saturation(design)
+            further += [(prior, is_saturated, 0.0) for prior in fine if is_saturated.any()]
+        for prior, suited, charge in further:
+            found.append(contend(self.problem, prior, self.rows))
+            found[-1].handicap = np.where(suited, charge, np.inf)
         return found
 
     @property
@@ -100,23 +103,23 @@ class Account:
         return noise.log_determinant(count) / 2 + charges
 
     @cached_property
+    def best(self) -> Array:
+        return winners(self.contenders)
+
+    @cached_property
     def freedom(self) -> Array:
         """The degrees of freedom of each right-hand side's winner."""
-        best = winners(self.contenders)
-        return np.array([c.freedom for c in self.contenders])[best, np.arange(len(best))]
+        return freedom_of(self.contenders, self.best)
 
     def score(self, contenders: list[Contender]) -> Array:
         return np.min([c.evidences for c in contenders], axis=0) + self.overhead
 
     def residuals(self, contenders: list[Contender]) -> tuple[Array, Array]:
         """The winners' fitted values, and 1 − the hat matrix's diagonal."""
-        best, (rows, width) = winners(contenders), self.problem.data.shape
-        solutions = np.empty((self.problem.space.size, width))
-        leverage = np.empty((rows, width))
+        best, leverage = winners(contenders), np.empty(self.problem.data.shape)
         for index in np.unique(best):
             own, contender = best == index, contenders[index]
             modes, operator = contender.path.modes, contender.design.operator
-            solutions[:, own] = contender.lifted(contender.means[:, own])
             passed = contender.path.filters(contender.evidence.choice.positions[own])[0]
             live = passed.max(axis=0) > 1e-6
             vectors, passed = modes.vectors[:, live] / modes.singular_values[live], passed[:, live]
@@ -124,7 +127,8 @@ class Account:
                 vectors = np.hstack([vectors, modes.offset_noise])
                 passed = np.hstack([passed, np.ones((len(passed), modes.offset_noise.shape[1]))])
             leverage[:, own] = (operator @ vectors) ** 2 @ passed.T
-        return self.original.design.operator @ solutions, np.clip(1 - leverage, 1e-9, 1)
+        fitted = self.original.design.operator @ means_of(contenders, best)
+        return fitted, np.clip(1 - leverage, 1e-9, 1)
 
 
 class Inquiry:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regbench.problem.arrays import Array
-from regbench.regularizers.adaptive.support import parabolas
+from regbench.regularizers.adaptive.support import interpolation
 
 # On a longer line the atoms are this many, evenly spread.
 MOST_ATOMS = 8192
@@ -51,13 +51,8 @@ class Atoms:
 
         The atom's own mean over each cell would look blurred to a smooth operator.
         """
-        count, found = -(-self.size // self.stride), []
-        for place in places:
-            below = min(int(place), count - 2)
-            first, share = max(below - 1, 0), place - below
-            pieces = parabolas(self._values(np.arange(first, min(below + 3, count))), smoothness)
-            found.append(share ** np.arange(3) @ pieces[:, below - first])
-        return np.array(found)
+        neighbours, weights = interpolation(places, -(-self.size // self.stride), smoothness)
+        return np.array([w[0] @ self._values(n) for n, w in zip(neighbours, weights, strict=True)])
 
     def moments(self, places: Array, variances: Array) -> tuple[Array, Array]:
         """(k × points): the mean and the variance of atoms whose places are normal."""

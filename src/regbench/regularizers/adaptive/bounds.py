@@ -78,7 +78,7 @@ def _descend(entrant: Entrant, floor: float, least: float) -> Held | None:
         return Held(floor, entrant, path, position, evidence.variance[column], level)
     if level == "none":  # the bounds say otherwise
         level = "model error" if contender.rows.spare else "white"
-    floors, variances = (curve[:, column] for curve in evidence.noisy)
+    floors, variances = evidence.noisy(column)
     floors = floors + floor - evidence.score[column]
     floors[:MARGIN] = floors[-MARGIN:] = floors[grid < path.lowest] = np.inf
     rows = problem.design.rows - (level == "model error") * (contender.rows.spare or 0)

@@ -20,6 +20,8 @@ Kind = TypeVar("Kind", bound=TikhonovPath)
 TIE = 1e-6
 # The weight of the squared relative uncertainty in the score; `benchmarks/ablation.py` tries 0.
 CAUTION = 1.0
+# No caution makes up for this much log-likelihood.
+FAR = 20.0
 
 
 @dataclass(eq=False)
@@ -27,7 +29,7 @@ class Contender:
     """A prior's path on a problem, with its evidence.
 
     splines: the map from a coarse path's unknowns to the problem's.
-    barred: the right-hand sides for which it does not compete.
+    handicap: added to each right-hand side's score; infinite where it does not compete.
     """
 
     prior: Prior
@@ -37,7 +39,7 @@ class Contender:
     factor: Factor
     rows: Rows
     splines: Any = None
-    barred: Array | bool = False
+    handicap: Array | float = 0.0
 
     @property
     def past_last_mode(self) -> float:
@@ -53,7 +55,7 @@ class Contender:
     def means(self) -> Array:
         return self.path.solutions(self.evidence.choice.positions)
 
-    @property
+    @cached_property
     def freedom(self) -> Array:
         return self.path.filters(self.evidence.choice.positions)[0].sum(axis=1)
 
@@ -74,7 +76,7 @@ class Contender:
 
     @cached_property
     def evidences(self) -> Array:
-        return np.where(self.barred | np.isnan(self.evidence.score), np.inf, self.evidence.score)
+        return np.where(np.isnan(self.evidence.score), np.inf, self.evidence.score + self.handicap)
 
     @cached_property
     def score(self) -> Array:
@@ -108,12 +110,30 @@ def contend(problem: Problem, prior: Prior, rows: Rows) -> Contender:
 
 def winners(contenders: list[Contender]) -> Array:
     """For each right-hand side, the index of the best."""
-    scores = np.array([contender.score for contender in contenders])
+    evidences = np.array([contender.evidences for contender in contenders])
+    likeliest, scores = evidences.argmin(axis=0), np.full(evidences.shape, np.inf)
+    # A score costs a solution and its variance.
+    is_near = ~(evidences > evidences.min(axis=0) + FAR)
+    for index in np.flatnonzero(is_near.any(axis=1)):
+        scores[index] = np.where(is_near[index], contenders[index].score, np.inf)
     best = (scores <= scores.min(axis=0) + TIE).argmax(axis=0)
     # An exact fit has no noisy mode to be wary of, so it stands on its evidence alone.
-    likeliest, columns = np.argmin([c.evidences for c in contenders], axis=0), np.arange(len(best))
-    is_exact = np.array([c.evidence.level for c in contenders])[likeliest, columns] == "none"
-    return np.where(is_exact, likeliest, best)
+    for index in np.unique(likeliest):
+        best[(likeliest == index) & (contenders[index].evidence.level == "none")] = index
+    return best
+
+
+def freedom_of(contenders: list[Contender], best: Array) -> Array:
+    freedom = np.empty(len(best))
+    for index in np.unique(best):
+        freedom[best == index] = contenders[index].freedom[best == index]
+    return freedom
+
+
+def means_of(contenders: list[Contender], best: Array) -> Array:
+    used = {index: best == index for index in np.unique(best)}
+    parts = [contenders[i].lifted(contenders[i].means[:, own]) for i, own in used.items()]
+    return np.hstack(parts)[:, np.argsort(np.argsort(best, kind="stable"))]
 
 
 def mixture(members: list[tuple[Contender, Array, Array]]) -> tuple[Array, Array]:

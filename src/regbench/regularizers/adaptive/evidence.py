@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -64,7 +66,8 @@ class Evidence:
     level: where the noise lies: everywhere, nowhere, as given, or more within the range.
     cautious: the position and variance for the bands. Where no row shows the noise, none is
         often likeliest but never certain, so these are the greatest that are nearly as likely.
-    noisy: the score and the variance along the choice's grid, at the likeliest level with noise.
+    curves: for some right-hand sides, those of each level along the choice's grid. They are made
+        again when asked for, since they would be most of the memory.
     """
 
     choice: Choice
@@ -72,68 +75,98 @@ class Evidence:
     variance: Array
     level: Array
     cautious: tuple[Array, Array]
-    noisy: Curves
+    trend_score: Array
+    curves: Callable[[Array], dict[str, Curves]]
 
     def choice_for(self, columns: Array, rows: Rows) -> Choice:
         own = self.choice
-        assert own.curve is not None
         # A signal that noise alone explains nearly as well has not been found.
         is_faint = self.score > rows.noise_alone - rows.charge
         status = np.where(is_faint & (own.status == Status.OK), Status.BOUNDARY, own.status)
-        return Choice(own.positions[columns], status[columns], own.grid, own.curve[:, columns])
+        curve, _ = _merged(self.curves(columns), self.level[columns])
+        curve = curve - curve.min(axis=0) + 1
+        return Choice(own.positions[columns], status[columns], own.grid, curve)
+
+    def noisy(self, column: int) -> Curves:
+        """At the likeliest level with noise."""
+        levels, level = self.curves(np.array([column])), self.level[column]
+        curve, variances = _with_noise(levels) if level == "none" else levels[level]
+        return curve[:, 0] + self.trend_score[column], variances[:, 0]
 
 
 def weigh(path: SmoothPath, rows: Rows) -> Evidence:
     grid, modes = path.grid(STEP), path.modes
-    misfits = path.filters(grid)[1] @ path.energy
-    determinants = path.log_determinants(grid)[:, None] / 2
-
-    def profiled(count: int, rest: Array) -> Curves:
-        variances = (misfits + rest) / max(count, 1) + rows.floor
-        return count / 2 * (np.log(variances) + 1) + determinants, variances
-
-    white, variances = profiled(modes.rows, modes.outside_residual)
-    levels = {"white": (white, variances)}
-    if rows.sigma is not None:
-        given = (misfits + modes.outside_residual) / (2 * rows.sigma**2)
-        given += modes.rows * np.log(rows.sigma) + determinants
-        # The data may overrule the caller, at twice the usual charge.
-        levels["white"] = white + 2 * rows.charge, variances
-        levels["given"] = given, np.broadcast_to(rows.sigma**2, given.shape)
-    elif rows.spare is not None and modes.rows > rows.spare:
-        levels = _apart(path, rows, grid, profiled) | (levels if rows.spare else {})
-
-    best = np.argmin([curve[MARGIN:-MARGIN].min(axis=0) for curve, _ in levels.values()], axis=0)
-    curve, variances = (np.choose(best, parts) for parts in zip(*levels.values(), strict=True))
-    choice = minimise(grid, curve - curve.min(axis=0) + 1, discrete=False)
+    levels = _levels(path, rows, grid, slice(None))
+    least = np.array([curve[MARGIN:-MARGIN].min(axis=0) for curve, _ in levels.values()])
+    level = np.array(list(levels))[least.argmin(axis=0)]
+    curve, variances = _merged(levels, level)
+    choice = minimise(grid, curve - (least.min(axis=0) - 1), discrete=False)
     place = np.interp(choice.positions, grid, np.arange(len(grid)))
     score, variance = _at(curve, place), _at(variances, place)
-    trend_score = 0.0
+    trend_score = np.zeros(path.width)
     if modes.trend is not None and len(trend := modes.trend**2):
         # A free trend has a variance of its own.
         spread = np.maximum(trend.mean(axis=0), variance)
-        trend_score = (
-            len(trend) / 2 * np.log(spread) + trend.sum(axis=0) / (2 * spread) + rows.charge
-        )
-    level = np.array(list(levels))[best]
-    noisy, noise = levels["model error" if "model error" in levels else "white"]
-    is_exact = level == "none"
-    curves = np.where(is_exact, noisy, curve) + trend_score, np.where(is_exact, noise, variances)
+        trend_score = len(trend) / 2 * np.log(spread) + trend.sum(axis=0) / (2 * spread)
+        trend_score += rows.charge
 
     cautious = choice.positions, variance
     outside = 0.0 if rows.spare == 0 else rows.outside
-    if rows.sigma is None and outside is not None:
+    is_blind = outside is not None and outside <= rows.floor * rows.count
+    if rows.sigma is None and np.any(is_blind):
+        noisy, noise = _with_noise(levels)
         last = len(grid) - 1 - (noisy <= noisy.min(axis=0) + 0.5)[::-1].argmax(axis=0)
-        blind = (
-            (outside <= rows.floor * rows.count) & (last > place) & np.isfinite(noisy).any(axis=0)
-        )
+        blind = is_blind & (last > place) & np.isfinite(noisy).any(axis=0)
         widest = grid[last], noise[last, np.arange(path.width)]
         cautious = np.where(blind, widest[0], cautious[0]), np.where(blind, widest[1], variance)
-    return Evidence(choice, score + trend_score, variance, level, cautious, curves)
+    choice.curve, curves = None, partial(_levels, path, rows, grid)
+    return Evidence(choice, score + trend_score, variance, level, cautious, trend_score, curves)
+
+
+def _with_noise(levels: dict[str, Curves]) -> Curves:
+    return levels["model error" if "model error" in levels else "white"]
+
+
+def _merged(levels: dict[str, Curves], level: Array) -> Curves:
+    """Each right-hand side's curves at its own level."""
+    used = [name for name in levels if (level == name).any()]
+    curve, variances = levels[used[0]]
+    for name in used[1:]:
+        curve = np.where(level == name, levels[name][0], curve)
+        variances = np.where(level == name, levels[name][1], variances)
+    return curve, variances
+
+
+def _levels(path: SmoothPath, rows: Rows, grid: Array, columns: Any) -> dict[str, Curves]:
+    modes, rows = path.modes, rows.take(columns)
+    misfits = path.filters(grid)[1] @ modes.beta[:, columns] ** 2
+    determinants, rest = path.log_determinants(grid)[:, None] / 2, modes.outside_residual[columns]
+
+    def profiled(count: int, rest: Array) -> Curves:
+        variances = misfits + (rest + max(count, 1) * rows.floor)
+        variances *= 1 / max(count, 1)
+        scores = np.log(variances)
+        scores *= count / 2
+        scores += determinants + count / 2
+        return scores, variances
+
+    if rows.sigma is not None:
+        white, variances = profiled(modes.rows, rest)
+        given = (misfits + rest) / (2 * rows.sigma**2)
+        given += modes.rows * np.log(rows.sigma) + determinants
+        # The data may overrule the caller, at twice the usual charge.
+        return {
+            "white": (white + 2 * rows.charge, variances),
+            "given": (given, np.broadcast_to(rows.sigma**2, given.shape)),
+        }
+    if rows.spare is None or modes.rows <= rows.spare:
+        return {"white": profiled(modes.rows, rest)}
+    levels = _apart(path, rows, grid, rest, profiled)
+    return levels | {"white": profiled(modes.rows, rest)} if rows.spare else levels
 
 
 def _apart(
-    path: SmoothPath, rows: Rows, grid: Array, profiled: Callable[[int, Array], Curves]
+    path: SmoothPath, rows: Rows, grid: Array, rest: Array, profiled: Callable[[int, Array], Curves]
 ) -> dict[str, Curves]:
     """Noise within the operator's range that is not the spare rows': more, or none.
 
@@ -142,15 +175,17 @@ def _apart(
     modes, spare = path.modes, rows.spare or 0
     outside = rows.outside if spare and rows.outside is not None else 0.0
     beyond = outside / max(spare, 1) + rows.floor
-    inside, within = profiled(modes.rows - spare, np.maximum(modes.outside_residual - outside, 0))
-    inside += spare / 2 * (np.log(beyond) + 1)
-    looks_exact = beyond <= within[MARGIN] if spare else np.full(path.width, True)
-    noisy = np.where(within >= beyond, inside + rows.charge, np.inf)
-    levels = {"model error" if spare else "white": (noisy, within)}
+    inside, within = profiled(modes.rows - spare, np.maximum(rest - outside, 0))
+    spared = spare / 2 * (np.log(beyond) + 1)
+    levels = {"model error" if spare else "white": (inside, within)}
     if path.spans(modes.rows - spare) and (below := grid < path.last_cutoff - EXACT_BELOW).any():
-        exact = np.full_like(inside, np.inf)
-        exact[: 2 * MARGIN + 1] = np.where(looks_exact, inside[below].min(axis=0), np.inf)
-        levels["none"] = exact, within
+        looks_exact = beyond <= within[MARGIN] if spare else np.full(len(rest), True)
+        if looks_exact.any():
+            exact, least = np.full_like(inside, np.inf), inside[below].min(axis=0) + spared
+            exact[: 2 * MARGIN + 1] = np.where(looks_exact, least, np.inf)
+            levels["none"] = exact, within
+    inside += spared + rows.charge
+    inside[within < beyond] = np.inf
     return levels
 
 

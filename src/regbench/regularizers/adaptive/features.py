@@ -20,7 +20,7 @@ from regbench.problem.space import Space
 from regbench.regularizers.adaptive.accounts import Account, Inquiry
 from regbench.regularizers.adaptive.atoms import Atoms
 from regbench.regularizers.adaptive.coarse import images_of
-from regbench.regularizers.adaptive.comparison import Contender, contend, winners
+from regbench.regularizers.adaptive.comparison import Contender, contend, means_of
 from regbench.regularizers.adaptive.evidence import EXACT_BELOW, weigh
 from regbench.regularizers.adaptive.priors import BARELY_SEEN, Prior, has_mesh, matern
 from regbench.regularizers.adaptive.support import (
@@ -43,6 +43,9 @@ FREEDOM_EACH, MOST_FEATURES = 2.0, 40
 SHARP_MARGINS, FINE_MARGIN = (2.0, 0.0), 2.0
 # With this many degrees of freedom, a search needs values or differences of this kurtosis.
 RESOLVING, PEAKED = 40, 4.0
+# Where a smooth prior beats the rough ones by this much for each degree of freedom, a search
+# needs a first feature that stands out from the background by this much.
+SMOOTHER, CLEAR = 2.0, 3.0
 # Below this share of the data's squares, the search cannot tell misfits apart.
 EXACT = 1e-14
 # A mode of the background is left out of the final prior if less than this share of it passes.
@@ -117,10 +120,17 @@ class _Search:
     def gaussian(self) -> tuple[Array, Array, Array]:
         """Of each smooth winner: its freedom, whether its noise is in all rows, and σ²."""
         contenders = self.account.contenders
-        best = winners(contenders), np.arange(len(self.account.columns))
+        best = self.account.best, np.arange(len(self.account.columns))
         levels = np.array([c.evidence.level for c in contenders])[best]
         noise = np.array([c.evidence.variance for c in contenders])[best]
         return self.account.freedom, levels != "model error", noise
+
+    @cached_property
+    def is_rough(self) -> Array:
+        """Whether the data allow a rough prior, with the covariance of jumps or of spikes."""
+        contenders, freedom = self.account.contenders, self.account.freedom
+        rough = np.min([c.evidences for c in contenders if c.prior.is_rough], axis=0)
+        return rough - np.min([c.evidences for c in contenders], axis=0) < SMOOTHER * freedom
 
     @cached_property
     def rotated(self) -> tuple[Array, Array, Array, Array]:
@@ -139,11 +149,12 @@ class _Search:
         data, rest = compression.apply(problem.data)
 
         def compute() -> tuple[Array, Array, Array]:
-            seen = compression.core
-            turn = np.linalg.qr(seen @ space.free_directions, mode="complete")[0]
-            turn = turn[:, (~space.placed).sum() :]
-            left, values, _ = np.linalg.svd(turn.T @ (seen @ background.lifted(modes.vectors)))
-            turn = (turn @ left).T
+            seen, free = compression.core, (~space.placed).sum()
+            images = seen @ np.hstack([space.free_directions, background.lifted(modes.vectors)])
+            basis, triangle = np.linalg.qr(images, mode="complete")
+            left, values, _ = np.linalg.svd(triangle[free : images.shape[1], free:])
+            turn = basis.T[free:]
+            turn[: len(left)] = left.T @ turn[: len(left)]
             return np.pad(values**2, (0, len(turn) - len(values))), turn, turn @ seen
 
         spectrum, turn, operator = design.once("background", compute)
@@ -199,8 +210,10 @@ class _Search:
         noise, fitted = self.background.evidence.variance, self.positions
         ridges = regression.squares.sum(axis=0).mean() * (noise / self.account.rows.total)[local]
         given = np.zeros((len(local), regression.given))
-        for positions, steps in ((fitted + np.inf, np.zeros(1)), (fitted, BACKGROUND_STEPS)):
-            best.grow(Supports(regression, local, given, positions[local], ridges), steps, most)
+        start = Supports(regression, local, given, fitted[local], ridges)
+        bare = replace(start, positions=start.positions + np.inf)
+        best.grow(bare.take(self.is_rough[local]), np.zeros(1), most)
+        best.grow(start.take(self.is_rough[local] | (start.first_gain > CLEAR)), BACKGROUND_STEPS, most)
         return best
 
     def features(self, asked: Array, least: Array) -> Iterator[tuple[int, Featured]]:
@@ -233,16 +246,7 @@ class _Search:
     @cached_property
     def estimates(self) -> Array:
         """Those of the smooth winners."""
-        contenders = self.account.contenders
-        best, found = (
-            winners(contenders),
-            np.empty((self.account.problem.space.size, len(self.account.columns))),
-        )
-        for index in np.unique(best):
-            found[:, best == index] = contenders[index].lifted(
-                contenders[index].means[:, best == index]
-            )
-        return found
+        return means_of(self.account.contenders, self.account.best)
 
     def may_be_sharp(self, asked: Array) -> Array:
         """Where the smooth fit resolves much, features must already stand out in it."""

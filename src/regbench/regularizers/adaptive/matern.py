@@ -22,7 +22,7 @@ def matern_root(points: Array, smoothness: float, length: float) -> Array:
     return _root(places.tobytes(), places.shape, smoothness, length)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=128)
 def _root(packed: bytes, shape: tuple[int, int], smoothness: float, length: float) -> Array:
     places = np.frombuffer(packed).reshape(shape) / length
     distances = np.linalg.norm(places[:, None] - places, axis=2)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ LONG_RESIDUAL = 2000
 POWERS = {"counting": 1, "relative": 2}
 # Where the signal is weakest, the noise's deviation stays above one of these shares of the largest.
 FLOORS = (0.3, 0.1, 0.03, 0.01, 1e-3, 1e-4)
+# Or the variance grows by one of these factors from the first row to the last.
+GROWTHS = (8, 64, 1 / 8, 1 / 64)
 # Of Student's law, for noise with outliers: the usual choice for robust regression (Lange, Little
 # and Taylor, 1989).
 TAIL_FREEDOM = 4
@@ -81,46 +84,63 @@ def uneven(
 
     freedom: for each residual, the share of the noise that the fit left in it.
     """
-    squares, left = misfits**2, freedom.sum(axis=0)
-    overall = squares.sum(axis=0) / left
-    sizes = np.abs(fitted) / np.abs(fitted).max(axis=0)
-    shapes, scores = [(name, floor) for name in POWERS for floor in FLOORS], []
-    for name, floor in shapes:
-        variances = sizes ** POWERS[name] + floor**2
-        spread = left * np.log((squares / variances).sum(axis=0) / left)
-        scores.append((spread + np.einsum("ij,ij->j", freedom, np.log(variances))) / 2 + charge)
-    local, splits = _partition(squares, freedom, overall, charge)
-    heavy, weights = _student(squares / freedom, freedom, overall)
-    scores += [heavy + charge, local]
-    gains = np.nan_to_num(left / 2 * np.log(overall) - np.array(scores), posinf=0)
+    squares, sizes = misfits**2, np.abs(fitted)
+    squares *= freedom.sum(axis=0) / squares.sum(axis=0)
+    sizes /= sizes.max(axis=0)
+    # Single precision is several times as fast, and is enough to pass over even residuals.
+    rough, _, _ = _gains(*(part.astype(np.float32) for part in (squares, sizes, freedom)), charge)
+    if not len(columns := np.flatnonzero(rough.max(axis=0) > -1 - 1e-5 * len(squares))):
+        return
+    squares, sizes, freedom = (part[:, columns] for part in (squares, sizes, freedom))
+    gains, weights, splits = _gains(squares, sizes, freedom, charge)
     for column in np.flatnonzero(gains.max(axis=0) > 1e-3):
-        improbability = 0.0
-        if (best := int(gains[:, column].argmax())) < len(shapes):
-            (name, floor), parameters = shapes[best], 1
-            variances = sizes[:, column] ** POWERS[name] + floor**2
-        elif best == len(shapes):
-            name, parameters, variances = "heavy-tailed", 1, 1 / weights[:, column]
+        parameters, improbability = 1, 0.0
+        if (best := int(gains[:, column].argmax())) < len(gains) - 2:
+            name, variances = next(islice(_shapes(sizes[:, column, None]), best, None))
+            variances = variances[:, 0]
+        elif best == len(gains) - 2:
+            name, variances = "heavy-tailed", 1 / weights[:, column]
             improbability = float(_improbabilities(weights[:, column]).sum())
         else:
             edges = _edges(splits, int(column))
             name, parameters = "local", len(edges) - 1
-            sums, counts = (
-                np.add.reduceat(values[:, column], edges) for values in (squares, freedom)
-            )
-            variances = np.repeat(
-                _variance(sums, counts, overall[column]), np.diff([*edges, len(squares)])
-            )
-        yield int(column), Noise(name, parameters, variances / variances.mean(), 0, improbability)
+            sums, counts = (np.add.reduceat(part[:, column], edges) for part in (squares, freedom))
+            variances = np.repeat(_variance(sums, counts), np.diff([*edges, len(squares)]))
+        variances = variances / variances.mean()
+        yield int(columns[column]), Noise(name, parameters, variances, 0, improbability)
 
 
-def _student(squares: Array, freedom: Array, overall: Array) -> tuple[Array, Array]:
+def _shapes(sizes: Array) -> Iterator[tuple[str, Array]]:
+    for name, power in POWERS.items():
+        grown = sizes**power
+        yield from ((name, grown + floor**2) for floor in FLOORS)
+    shares = np.linspace(0, 1, len(sizes), dtype=sizes.dtype)[:, None]
+    yield from (("rising" if growth > 1 else "falling", growth**shares) for growth in GROWTHS)
+
+
+def _gains(
+    squares: Array, sizes: Array, freedom: Array, charge: float
+) -> tuple[Array, Array, list[Array]]:
+    """Over white noise of variance 1: each shape's, Student's and the tree's; and those two."""
+    left, scores = freedom.sum(axis=0), []
+    for _, variances in _shapes(sizes):
+        spread = left * np.log((squares / variances).sum(axis=0) / left)
+        scores.append((spread + np.einsum("ij,ij->j", freedom, np.log(variances))) / 2 + charge)
+    heavy, weights = _student(squares / freedom, freedom)
+    local, splits = _partition(squares, freedom, charge)
+    # Left whole, the tree is white noise again.
+    local[~splits[0][0]] = charge
+    return np.nan_to_num(-np.array([*scores, heavy + charge, local]), nan=-charge), weights, splits
+
+
+def _student(squares: Array, freedom: Array) -> tuple[Array, Array]:
     """The score of Student's law, and each row's expected precision, by three steps of EM."""
-    scale = overall * (1 - 2 / TAIL_FREEDOM)
+    scale: Any = 1 - 2 / TAIL_FREEDOM
     for _ in range(3):
         weights = (TAIL_FREEDOM + 1) / (TAIL_FREEDOM + squares / scale)
-        scale = np.vecdot(freedom * weights, squares, axis=0) / freedom.sum(axis=0)
+        scale = np.einsum("ij,ij->j", freedom * weights, squares) / freedom.sum(axis=0)
     each = _improbabilities(weights) + np.log(scale / weights) / 2
-    return np.vecdot(freedom, each, axis=0), weights
+    return np.einsum("ij,ij->j", freedom, each), weights
 
 
 def _improbabilities(weights: Array) -> Array:
@@ -131,21 +151,19 @@ def _improbabilities(weights: Array) -> Array:
     return half * (weights - np.log(weights)) + constant
 
 
-def _variance(squares: Array, freedom: Array, overall: Any) -> Array:
+def _variance(squares: Array, freedom: Array) -> Array:
     # A few residuals can be near zero by chance, so each may lower the variance by a factor e.
-    return np.maximum(squares / freedom, overall * np.exp(-np.minimum(freedom, 25)))
+    return np.maximum(squares / freedom, np.exp(-np.minimum(freedom, 25)))
 
 
-def _partition(
-    squares: Array, freedom: Array, overall: Array, charge: float
-) -> tuple[Array, list[Array]]:
+def _partition(squares: Array, freedom: Array, charge: float) -> tuple[Array, list[Array]]:
     """The best score of a variance that is constant on each leaf of a binary tree over the rows.
 
     Also, from the root down, whether each node is better split.
     """
-    score, splits = np.full(squares.shape, np.inf), []
+    score, splits = np.full_like(squares, np.inf), []
     while True:
-        variance = _variance(squares, freedom, overall)
+        variance = _variance(squares, freedom)
         whole = (freedom * (np.log(variance) - 1) + squares / variance) / 2
         splits.append(score < whole)
         score = np.minimum(whole, score)

@@ -1,10 +1,10 @@
 """The Gaussian priors that `adaptive` chooses among."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,20 +31,31 @@ FADING = (1.5, 0.2), (np.inf, 0.06), (np.inf, 0.1), (np.inf, 0.2)
 # These times exp(−DECAY·x), x from 0 to 1, for a response or an interaction that falls from the
 # first point: the "stable" kernels of system identification (Pillonetto and De Nicolao, 2010).
 DECAYING, DECAY = ((1.5, 0.3), (np.inf, 0.1), (np.inf, 0.2)), 5.0
-# And these with a variance that follows a first estimate, blurred over this share of the grid.
-LOCAL, LOCAL_BLUR, LOCAL_FLOOR = ((1.5, 0.2), (np.inf, 0.06), (np.inf, 0.1)), 0.03, 1e-3
+# And these with a variance that follows a power of a first estimate, blurred over this share.
+LOCAL = (1.5, 0.2), (np.inf, 0.035), (np.inf, 0.06), (np.inf, 0.1)
+LOCAL_BLUR, LOCAL_POWER, LOCAL_FLOOR = 0.03, 1.5, 1e-3
+# And these under a bell that is BELL times as wide as an estimate's squares, if that is below
+# WIDEST; their lengths are shares of its width.
+FOCUSED = (1.5, 2.0), (np.inf, 0.4), (np.inf, 0.8), (np.inf, 1.6)
+BELL, WIDEST, WIDTH_RATIO = 1.7, 0.2, 2**0.5
 # The derivatives that are penalised, over a free trend.
 COARSE_ORDERS, FINE_ORDERS = (2,), (1, 2)
+# Past this many modes an SVD is most of the time, so priors share those of `l2` and of `h1`.
+SHARED_MODES = 600
 
 
 @dataclass(frozen=True)
 class Prior:
-    """`factor` takes the coarse design if `is_coarse`; `power` is 1 + s of a fractional norm."""
+    """`factor` takes the coarse design if `is_coarse`; `power` is 1 + s of a fractional norm.
+
+    is_rough: whether its draws have no derivative.
+    """
 
     name: str
     factor: Callable[[Design], Factor]
     power: float = 1.0
     is_coarse: bool = False
+    is_rough: bool = False
 
 
 def has_mesh(design: Design) -> bool:
@@ -54,24 +65,38 @@ def has_mesh(design: Design) -> bool:
     return is_large_enough and not isinstance(design.operator, Diagonal)
 
 
-ENVELOPES: dict[str, Callable[[Array], Array]] = {
-    "fading": lambda shares: np.prod(np.sin(np.pi * (0.02 + 0.96 * shares)), axis=1),
-    "decaying": lambda shares: np.exp(-DECAY * shares[:, 0]),
-}
+class Envelope(NamedTuple):
+    """A prior's standard deviation, as a function of the points' shares of the grid."""
+
+    name: str
+    of: Callable[[Array], Array]
 
 
-def matern(smoothness: float, length: float, by_index: bool = False, envelope: str = "") -> Prior:
+_FADING = Envelope("fading", lambda x: np.prod(np.sin(np.pi * (0.02 + 0.96 * x)), axis=1))
+_DECAYING = Envelope("decaying", lambda x: np.exp(-DECAY * x[:, 0]))
+
+
+def _bell(centre: float, width: float) -> Envelope:
+    name = f"within {width:.3f} of {centre:.3f}"
+    return Envelope(name, lambda x: np.exp(-(((x[:, 0] - centre) / width) ** 2) / 2))
+
+
+def _shares(points: Array) -> Array:
+    return (points - points.min(axis=0)) / np.ptp(points, axis=0).clip(EPS)
+
+
+def matern(
+    smoothness: float, length: float, by_index: bool = False, envelope: Envelope | None = None
+) -> Prior:
     name = f"matern nu={smoothness:g} length={length:g}" + " in the index" * by_index
-    name += f", {envelope}" * bool(envelope)
+    name += f", {envelope.name}" if envelope else ""
 
     def compute(design: Design) -> Factor:
-        points, scales = _points(design, by_index), None
-        if envelope:
-            extents = np.ptp(points, axis=0).clip(EPS)
-            scales = ENVELOPES[envelope]((points - points.min(axis=0)) / extents)
+        points = _points(design, by_index)
+        scales = envelope.of(_shares(points)) if envelope else None
         return _scaled_factor(design, points, smoothness, length, scales)
 
-    return Prior(name, lambda design: design.once(name, partial(compute, design)), is_coarse=True)
+    return Prior(name, lambda d: d.once(name, partial(compute, d)), 1.0, True, smoothness < 1)
 
 
 def _walks(design: Design, orders: tuple[int, ...], is_coarse: bool) -> Iterator[Prior]:
@@ -79,15 +104,37 @@ def _walks(design: Design, orders: tuple[int, ...], is_coarse: bool) -> Iterator
         if min(design.space.placed.sum(), design.rows) > order + 2 + len(
             design.space.free_directions.T
         ):
-            yield Prior(f"h{order}", partial(derivative_factor, order=order), 1.0, is_coarse)
+            yield Prior(f"h{order}", partial(_walk_factor, order=order), 1.0, is_coarse, order == 1)
+
+
+def _walk_factor(design: Design, order: int) -> Factor:
+    """On very many modes, the penalty is taken as diagonal in those of `h1`, which are wavelike."""
+    space = design.space
+    if order == 1 or space.placed.sum() <= SHARED_MODES:
+        return derivative_factor(design, order)
+    first = derivative_factor(design, 1)
+    if not isinstance(first.right, np.ndarray) or first.right.shape[0] > first.right.shape[1]:
+        return derivative_factor(design, order)  # the directions that are unseen need it whole
+
+    def compute() -> Factor:
+        scales = column_squares(space.roughness(order) @ first.vectors[space.placed]) ** -0.5
+        vectors, values = first.vectors * scales, first.singular_values * scales
+        right = Diagonal(np.ones(len(scales)))
+        return replace(
+            first, singular_values=values, right=right, root=vectors, vectors=vectors, resolved=0.0
+        )
+
+    return design.once(("along h1", order), compute)
 
 
 def priors(design: Design) -> Iterator[Prior]:
     """Those that are factored; on an operator too large for that, the coarse ones."""
     if design.is_direct:
-        yield Prior("l2", euclidean_factor)
+        yield Prior("l2", euclidean_factor, is_rough=True)
+        is_shared = len(euclidean_factor(design).singular_values) > SHARED_MODES
         for s in FRACTIONS if design.rows > 2 else ():
-            yield Prior(f"fractional s={s:g}", _fractional_factor, 1 + s)
+            factor = euclidean_factor if is_shared else _fractional_factor
+            yield Prior(f"fractional s={s:g}", factor, 1 + s)
     if has_mesh(design):
         mesh: Any = design.space.mesh
         side = min(mesh.size, COARSE_SIZE) ** (1 / mesh.dimension)
@@ -97,19 +144,38 @@ def priors(design: Design) -> Iterator[Prior]:
             yield from (
                 matern(smoothness, x, by_index) for x in MATERN[smoothness] if x * side >= 1
             )
-        yield from (matern(*pair, mesh.is_uneven_line, "fading") for pair in FADING)
+        yield from (matern(*pair, mesh.is_uneven_line, _FADING) for pair in FADING)
         for pair in DECAYING if mesh.dimension == 1 else ():
-            yield matern(*pair, mesh.is_uneven_line, "decaying")
+            yield matern(*pair, mesh.is_uneven_line, _DECAYING)
         yield from _walks(design, COARSE_ORDERS, is_coarse=True)
     elif not design.is_direct:
         raise NotApplicable("an operator too large to factor needs a grid for its unknowns")
 
 
 def fine_priors(design: Design) -> Iterator[Prior]:
-    """For detail that the coarse functions cannot hold; each costs a whole SVD."""
+    """For detail that the coarse functions cannot hold."""
     size = design.space.size
     if has_mesh(design) and coarse(design)[1] is not None and can_factor(size, size):
         yield from _walks(design, FINE_ORDERS, is_coarse=False)
+
+
+def focused_priors(design: Design, estimates: Array) -> Iterator[tuple[Prior, Array]]:
+    """Those under a bell round where an estimate lies, each with the right-hand sides that it suits.
+
+    The bell's width and centre are rounded, so that like estimates share their factorisations.
+    """
+    mesh = design.space.differentiable(1)
+    by_index, masses = mesh.is_uneven_line, estimates[design.space.placed] ** 2
+    places = _shares(_points(design, by_index))[:, 0]
+    centres = places @ masses / masses.sum(axis=0)
+    spreads = np.sqrt(places**2 @ masses / masses.sum(axis=0) - centres**2)
+    widths = WIDTH_RATIO ** np.round(np.log(BELL * spreads) / np.log(WIDTH_RATIO))
+    centres = 0.5 + widths / 3 * np.round((centres - 0.5) / (widths / 3))
+    is_local = (widths < WIDEST) & (widths * min(mesh.size, COARSE_SIZE) > 2)
+    for centre, width in np.unique([centres[is_local], widths[is_local]], axis=1).T:
+        for smoothness, ratio in FOCUSED:
+            prior = matern(smoothness, round(ratio * width, 3), by_index, _bell(centre, width))
+            yield prior, (centres == centre) & (widths == width)
 
 
 def scouts(design: Design) -> list[Prior]:
@@ -150,7 +216,7 @@ def local_priors(design: Design, estimate: Array) -> Iterator[Prior]:
     points = _points(own, design.space.differentiable(1).is_uneven_line)
     blur = matern_root(points, np.inf, LOCAL_BLUR)
     sizes = (blur @ (blur.T @ sizes[own.space.placed])).clip(0)
-    scales = np.sqrt(sizes / sizes.max() + LOCAL_FLOOR)
+    scales = np.sqrt((sizes / sizes.max()) ** LOCAL_POWER + LOCAL_FLOOR)
     for smoothness, length in LOCAL:
         factor = partial(
             _scaled_factor, points=points, smoothness=smoothness, length=length, scales=scales

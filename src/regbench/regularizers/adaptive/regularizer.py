@@ -16,7 +16,7 @@ from regbench.problem.problem import Problem
 from regbench.problem.rows import informative_rows
 from regbench.regularizers.adaptive.accounts import Account, Inquiry, saturation
 from regbench.regularizers.adaptive.bounds import Entrant, likeliest_within, localised
-from regbench.regularizers.adaptive.comparison import Contender, winners
+from regbench.regularizers.adaptive.comparison import Contender
 from regbench.regularizers.adaptive.features import Featured, features_in
 from regbench.regularizers.adaptive.large import iterated_rivals
 from regbench.regularizers.adaptive.pictures import (
@@ -94,7 +94,7 @@ def _posteriors(problem: Problem, sigma: float | None) -> Iterator[Posterior]:
     featured = features_in(inquiry)
     for number, account in enumerate(inquiry.accounts):
         contenders = account.contenders
-        best, owned = winners(contenders), inquiry.owners[account.columns] == number
+        best, owned = account.best, inquiry.owners[account.columns] == number
         for local in np.flatnonzero(owned):
             column = int(account.columns[local])
             if own := _particular(

@@ -4,12 +4,12 @@ The amplitudes are Gaussian too, so each support has a marginal likelihood. Supp
 shrink by one atom, and the atoms slide to their best places, for all right-hand sides in step.
 """
 
+import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import gammaln
 
 from regbench.problem.arrays import TINY, Array
 
@@ -60,24 +60,31 @@ class Regression:
             max(float(np.vdot(bends[1:], bends[:-1]) / (np.vdot(bends, bends) + TINY)), 0) ** 0.25
         )
 
-    @cached_property
-    def _pieces(self) -> Array:
-        return parabolas(self.images, self.smoothness)
-
     def weights(self, positions: Array) -> Array:
         return 1 / (1 + self.spectrum * np.exp(-positions[..., None]))
 
     def at(self, places: Array) -> tuple[Array, Array]:
         """The images at these places, and their derivatives."""
-        below = np.minimum(places.astype(int), len(self.images) - 2)
-        (value, slope, bend), share = self._pieces[:, below], (places - below)[..., None]
-        bend *= share
-        slope += bend
-        return value + share * slope, slope + bend
+        neighbours, weights = interpolation(places, len(self.images), self.smoothness)
+        both = weights @ self.images.take(neighbours, axis=0)
+        return both[..., 0, :], both[..., 1, :]
 
 
-def parabolas(values: Array, smoothness: float) -> Array:
-    """Between neighbours along the first axis: the value, slope and half the bend at the first."""
+def interpolation(places: Array, count: int, smoothness: float) -> tuple[Array, Array]:
+    """For each place among `count` points: its neighbours, and their weights in value and slope."""
+    width, below = min(count, 4), np.minimum(places.astype(int), count - 2)
+    first, share = np.minimum(np.maximum(below - 1, 0), count - width), (places - below)[..., None]
+    value, slope, bend = _parabolas(width, smoothness)[:, below - first]
+    weights = np.empty((*places.shape, 2, width))
+    weights[..., 0, :] = value + share * (slope + share * bend)
+    weights[..., 1, :] = slope + 2 * share * bend
+    return first[..., None] + np.arange(width), weights
+
+
+@lru_cache(maxsize=8)
+def _parabolas(width: int, smoothness: float) -> Array:
+    """In each gap between so many points: their weights in the value, slope and half the bend."""
+    values = np.eye(width)
     bends = np.diff(values, 2, axis=0)
     bends = smoothness / 4 * (np.r_[bends[:1], bends] + np.r_[bends, bends[-1:]])
     return np.array([values[:-1], np.diff(values, axis=0) - bends, bends])
@@ -178,7 +185,7 @@ class Supports:
     @cached_property
     def cost(self) -> Array:
         """Minus the logarithm of the prior probability that the places are where the data allow."""
-        anywhere = self.count * np.log(len(self.of.images)) - gammaln(self.count + 1)
+        anywhere = self.count * np.log(len(self.of.images)) - math.lgamma(self.count + 1)
         gaps = np.diff(np.sort(self.places[:, self.of.given :]))
         anywhere += CROWDING * (gaps < self.of.closeness[self.columns, None]).sum(axis=1)
         if self.is_whole or not self.count:
@@ -204,7 +211,9 @@ class Supports:
         spread += np.linalg.trace(fit.inverse)
         return replace(self, positions=trials[best], ridges=self.places.shape[1] / spread[best])
 
-    def grown(self) -> "Supports":
+    @property
+    def gains(self) -> Array:
+        """By how much each further atom would lower the misfit."""
         of, weights, chosen = self.of, self.weights, self._images[0]
         weighted = (chosen * weights[:, None]).reshape(-1, weights.shape[1])
         overlaps = (weighted @ of.images.T).reshape(*self.places.shape, len(of.images))
@@ -212,8 +221,15 @@ class Supports:
         left = norms - np.einsum("dkp,dkp->dp", overlaps, self.fit.inverse @ overlaps)
         gains = ((weights * self.fit.residuals) @ of.images.T) ** 2
         gains /= np.maximum(left, 1e3 * ROUNDING * norms) + self.ridges[:, None]
-        best = of.given + gains[:, of.given :].argmax(axis=1)
-        return replace(self, places=np.c_[self.places, best])
+        return gains[:, of.given :]
+
+    @property
+    def first_gain(self) -> Array:
+        """That of the best further atom, in log-likelihood."""
+        return self.of.rows[self.columns] / 2 * self.gains.max(axis=1) / self.fit.misfits
+
+    def grown(self) -> "Supports":
+        return replace(self, places=np.c_[self.places, self.of.given + self.gains.argmax(axis=1)])
 
     def shrunk(self) -> "Supports":
         given = self.of.given
@@ -266,6 +282,8 @@ class Best:
 
     def grow(self, supports: Supports, steps: Array, most: Array) -> None:
         """most: how many atoms each right-hand side of the regression may have."""
+        if not len(supports.columns):
+            return
         history = np.full((3, len(most)), np.nan)
         history[0, supports.columns] = supports.score
         while len(supports.columns):
