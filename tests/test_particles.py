@@ -5,7 +5,7 @@ import pytest
 
 import regbench
 from regbench.families.particles.family import Particles
-from regbench.families.particles.system import regress
+from regbench.families.particles.regression import regress
 from regbench.linalg.modes import weighted_factor
 from regbench.registry import build
 from tests.helpers import relative

@@ -1,7 +1,6 @@
 """Tall problems reduced block by block, so that memory does not grow with the rows."""
 
 import numpy as np
-from scipy.linalg.lapack import dgeqrt, dpotrf, dtrcon
 
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Design
@@ -18,12 +17,23 @@ class RowReducer:
         self._factors = [np.zeros((0, 0))] * groups
         self._counts = np.zeros(groups, dtype=int)
 
+    @property
+    def rows(self) -> int:
+        return int(self._counts.sum())
+
     def add(self, rows: Array, group: int = 0) -> None:
         """Take in rows whose last column is the target."""
-        earlier = self._factors[group].reshape(-1, rows.shape[1])
-        factor = _by_cholesky(earlier, rows)
-        self._factors[group] = _by_qr(earlier, rows) if factor is None else factor
-        self._counts[group] += len(rows)
+        if not self.add_normal(rows.T @ rows, len(rows), group):
+            self._factors[group] = _by_qr(self._factors[group].reshape(-1, rows.shape[1]), rows)
+            self._counts[group] += len(rows)
+
+    def add_normal(self, normal: Array, count: int, group: int = 0) -> bool:
+        """Take in `count` rows R by RᵀR, or return False if that would lose too many digits."""
+        earlier = self._factors[group].reshape(-1, len(normal))
+        if (factor := _by_cholesky(earlier.T @ earlier + normal, len(earlier) + count)) is not None:
+            self._factors[group] = factor
+            self._counts[group] += count
+        return factor is not None
 
     def finish(self, space: Space, weight: float) -> tuple[Design, Array]:
         """The design and the data, with each row multiplied by `weight`."""
@@ -32,14 +42,15 @@ class RowReducer:
         units = np.repeat(np.arange(len(factors)), [len(factor) for factor in factors])
         counts = self._counts[self._counts > 0]
         operator = np.ascontiguousarray(stack[:, :-1])
-        return Design(operator, space, int(counts.sum()), units, counts), stack[:, -1:].copy()
+        return Design(operator, space, self.rows, units, counts), stack[:, -1:].copy()
 
 
-def _by_cholesky(factor: Array, rows: Array) -> Array | None:
+def _by_cholesky(gram: Array, count: int) -> Array | None:
     """A tenth of the QR's time, where all the rows so far are well conditioned."""
-    gram = factor.T @ factor + rows.T @ rows
+    from scipy.linalg.lapack import dpotrf, dtrcon  # slow to import, and planning does without
+
     seen = np.flatnonzero(gram.diagonal())
-    if len(factor) + len(rows) < 2 * len(seen) or not len(seen):
+    if count < 2 * len(seen) or not len(seen):
         return None
     norms = np.sqrt(gram.diagonal()[seen])
     triangle, failed = dpotrf(gram[seen][:, seen] / np.outer(norms, norms))
@@ -51,6 +62,8 @@ def _by_cholesky(factor: Array, rows: Array) -> Array | None:
 
 
 def _by_qr(factor: Array, rows: Array) -> Array:
+    from scipy.linalg.lapack import dgeqrt
+
     width = rows.shape[1]
     chunk = max(1024, 8 * width)  # stays in cache, and dwarfs the triangle on top of it
     for first in range(0, len(rows), chunk):

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from regbench.families.mean_field.potential import Potential, offset_distances
+from regbench.linalg.reduction import RowReducer
 from regbench.problem.arrays import Array, Matrix
 from regbench.problem.normal_form import from_normal_form
 from regbench.problem.problem import Problem
@@ -81,8 +82,6 @@ class Snapshots:
 
     def strong(self, averages: Matrix, space: Space) -> Problem:
         """Fit ∇·(u·(K ∗ u)) to u_t − ν·Δu inside; `averages` holds the basis on the cells."""
-        from regbench.linalg.reduction import RowReducer
-
         reducer, inner = RowReducer(), slice(1, -1)
         for u, change, velocities in self._steps(averages):
             columns, target = np.zeros(1), change[(inner,) * u.ndim]

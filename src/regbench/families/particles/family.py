@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from regbench.families.base import Draws, Family, Size, with_defaults
-from regbench.families.particles.system import ParticleSystem, even_block, regress
+from regbench.families.particles.regression import even_block, regress
+from regbench.families.particles.system import ParticleSystem
 from regbench.parameters.component import Count, Positive
 from regbench.problem.basis import Basis, BasisName
 from regbench.problem.problem import Picture, Problem

@@ -74,16 +74,22 @@ def _assemble(
     pieces: Array,
     gram: Array,
     rows: Array,
+    normal: Array,
     box: Array,
     axes: tuple[int, ...],
     live: tuple[int, ...],
 ) -> None:
+    """If `normal` is not empty, `rows` holds one frame at a time, which is then added to it."""
     (trajectories, times, count, _), dimension = paths.shape, len(axes)
+    cells, neighbours = np.empty((count, count), np.uint32), np.zeros(count, np.uint32)
+    most = count * len(live)
+    columns, entries = np.empty(most, np.uint32), np.empty((most, dimension))
     intervals, size, scale = len(pieces), len(gram), len(pieces) / radius
     values, apart, is_periodic = np.empty(len(live)), np.empty(dimension), box.any()
     for m in range(trajectories):
         for time in range(times - 1):
-            first = (m * (times - 1) + time) * count * dimension
+            first = 0 if len(normal) else (m * (times - 1) + time) * count * dimension
+            neighbours[:] = 0
             for i in range(count):
                 for a in range(dimension):
                     step = paths[m, time + 1, i, a] - paths[m, time, i, a]
@@ -113,6 +119,32 @@ def _assemble(
                         for b in range(len(live)):
                             rows[first + i * dimension + a, cell + b] -= values[b] * direction
                             rows[first + j * dimension + a, cell + b] += values[b] * direction
+                    cells[i, neighbours[i]] = cells[j, neighbours[j]] = cell
+                    neighbours[i] += 1
+                    neighbours[j] += 1
+            for i in range(count if len(normal) else 0):
+                # Each entry is cleared as it is taken, so a cell that comes twice counts once.
+                taken = 0
+                for neighbour in range(neighbours[i]):
+                    for b in range(len(live)):
+                        columns[taken] = cells[i, neighbour] + b
+                        for a in range(dimension):
+                            entries[taken, a] = rows[i * dimension + a, columns[taken]]
+                            rows[i * dimension + a, columns[taken]] = 0
+                        taken += 1
+                columns[taken] = size
+                for a in range(dimension):
+                    entries[taken, a] = rows[i * dimension + a, size]
+                for b in range(np.uint32(taken + 1)):
+                    line, own = normal[columns[b]], 0.0
+                    for c in range(b):
+                        product = 0.0
+                        for a in range(dimension):
+                            product += entries[b, a] * entries[c, a]
+                        line[columns[c]] += product
+                    for a in range(dimension):
+                        own += entries[b, a] ** 2
+                    line[columns[b]] += own / 2
 
 
 def assemble(
@@ -124,10 +156,20 @@ def assemble(
     """
     box = np.zeros(paths.shape[3]) if box is None else box
     rows = np.zeros((paths[:, 1:].size, len(gram) + 1))
-    _assemble(
-        paths, gap, radius, pieces, gram, rows, box, (0,) * paths.shape[3], (0,) * pieces.shape[1]
-    )
+    _assemble(paths, gap, radius, pieces, gram, rows, np.zeros((0, 0)), box, *_tuples(paths, pieces))
     return rows
+
+
+def assemble_normal(paths: Array, gap: float, radius: float, pieces: Array, gram: Array) -> Array:
+    """RᵀR for those rows R, from their few entries that are not zero."""
+    frame, half = np.zeros((paths[0, 0].size, len(gram) + 1)), np.zeros(2 * (len(gram) + 1,))
+    box = np.zeros(paths.shape[3])
+    _assemble(paths, gap, radius, pieces, gram, frame, half, box, *_tuples(paths, pieces))
+    return half + half.T
+
+
+def _tuples(paths: Array, pieces: Array) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    return (0,) * paths.shape[3], (0,) * pieces.shape[1]
 
 
 @_compiled

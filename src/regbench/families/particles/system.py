@@ -1,7 +1,6 @@
-"""dX_i = −(1/n)·Σ_j φ(|X_i − X_j|)·(X_i − X_j)/|X_i − X_j| dt + σ dW_i, and its regression."""
+"""dX_i = −(1/n)·Σ_j φ(|X_i − X_j|)·(X_i − X_j)/|X_i − X_j| dt + σ dW_i."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from collections.abc import Callable, Iterator
 from typing import Annotated, Self
 
 import numpy as np
@@ -12,13 +11,12 @@ from regbench.families.base import Simulation
 from regbench.families.formula import evaluate, formula_in
 from regbench.parameters.component import Count, NonNegative, Positive
 from regbench.problem.arrays import Array
-from regbench.problem.basis import Basis, Measure, midpoints
-from regbench.problem.problem import Design
+from regbench.problem.basis import Measure, midpoints
 
 TABLE_INTERVALS = 2**14
 HISTOGRAM_BINS = 2**14
 REFERENCE_PAIRS = 4_000_000
-# Rows are assembled and reduced in blocks of about this many.
+# Trajectories are drawn, and dealt to the folds, in blocks of about this many rows.
 BLOCK_ROWS = 4096
 
 
@@ -105,38 +103,3 @@ class ParticleSystem(Simulation):
         return 3e-8 * self.observe_every * max(REFERENCE_PAIRS, 2000 * self.pairs)
 
 
-def regress(blocks: Iterable[Array], gap: float, basis: Basis, folds: int) -> tuple[Design, Array]:
-    """The reduced rows and data of blocks of whole trajectories."""
-    from regbench.families.particles.loops import assemble
-
-    blocks, gram = iter(blocks), np.zeros((basis.size, basis.size))
-    first = next(blocks)
-    rows = (
-        assemble(paths, gap, basis.radius, basis.pieces, gram) for paths in chain([first], blocks)
-    )
-    return reduced(rows, gram, basis, folds, first.shape)
-
-
-def reduced(
-    blocks: Iterable[Array], gram: Array, basis: Basis, folds: int, shape: tuple[int, ...]
-) -> tuple[Design, Array]:
-    """Blocks of rows, dealt to the folds in turn; assembling them fills `gram`.
-
-    `shape` ends in the particles and the dimension. ρ is the law of all pair distances, so its mass
-    on [0, radius] may be below 1.
-    """
-    from regbench.linalg.reduction import RowReducer
-
-    reducer, observed, (particles, dimension) = RowReducer(folds), 0.0, shape[-2:]
-    for index, rows in enumerate(blocks):
-        reducer.add(rows, index % folds)
-        observed += len(rows) / dimension
-    if not gram.any() or not observed:
-        raise SimulationError(f"no two particles come within radius = {basis.radius:g}")
-    gram = (np.diag(gram) if basis.degree == 0 else gram) / (observed * (particles - 1) / 2)
-    return reducer.finish(basis.space(gram), observed**-0.5)
-
-
-def even_block(trajectories: int, rows: int, folds: int) -> int:
-    """Trajectories to a block, few enough that the folds get like shares."""
-    return max(min(BLOCK_ROWS // rows, trajectories // (4 * folds if folds > 1 else 1)), 1)

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from regbench.errors import InputError
-from regbench.families.particles.system import even_block, reduced
+from regbench.families.particles.regression import even_block, finished, pieces
+from regbench.linalg.reduction import RowReducer
 from regbench.problem.arrays import Array
 from regbench.problem.basis import Basis
 from regbench.problem.problem import Design, Problem
@@ -44,8 +45,10 @@ class Tracks:
     @cached_property
     def carried(self) -> Array:
         """Only earlier frames fill a gap, since a later one holds the noise of the step."""
+        if not np.isnan(self.positions).any():
+            return self.positions
         carried = self.positions.copy()
-        for _ in range(CARRIED_FRAMES if np.isnan(carried).any() else 0):
+        for _ in range(CARRIED_FRAMES):
             is_lost = np.isnan(carried[:, 1:]).any(axis=-1)
             carried[:, 1:][is_lost] = carried[:, :-1][is_lost]
         return carried
@@ -103,29 +106,25 @@ class Tracks:
                 "blur the kernel itself"
             )
         block = even_block(trajectories, (times - 1) * particles * dimension, folds)
-
-        def rows(first: int, gram: Array) -> Array:
+        reducer, gram = RowReducer(folds), np.zeros((basis.size, basis.size))
+        latest = np.zeros(0)  # the rows of the frame before a piece
+        for index, first in enumerate(range(0, trajectories, block)):
             paths, steps = (values[first : first + block] for values in (self.carried, self.steps))
-            found = assemble(paths, self.gap, basis.radius, basis.pieces, gram, self.box)
-            found[:, -1] = steps.ravel() / self.gap
-            if error:
-                shaped = found.reshape(len(paths), times - 1, -1, basis.size + 1)
-                earlier = shaped[:, :-1, :, :-1]
-                found = np.concatenate([earlier, shaped[:, 1:]], axis=-1).reshape(
-                    -1, 2 * basis.size + 1
-                )
-            return found[~np.isnan(found[:, -1])]
-
-        gram = np.zeros((basis.size, basis.size))
-        blocks = (rows(first, gram) for first in range(0, trajectories, block))
+            for own, frames in pieces(paths.shape):
+                part = np.ascontiguousarray(paths[own, frames])
+                rows = assemble(part, self.gap, basis.radius, basis.pieces, gram, self.box)
+                rows[:, -1] = steps[own, frames.start : frames.stop - 1].ravel() / self.gap
+                if error:
+                    shaped = rows.reshape(len(part), -1, particles * dimension, basis.size + 1)
+                    shaped = np.hstack([latest, shaped]) if frames.start else shaped
+                    rows = np.concatenate([shaped[:, :-1, :, :-1], shaped[:, 1:]], axis=-1)
+                    rows, latest = rows.reshape(-1, 2 * basis.size + 1), shaped[:, -1:]
+                reducer.add(rows[~np.isnan(rows[:, -1])], 0 if error else index % folds)
+        design, data = finished(reducer, gram, basis, self.positions.shape)
         if not error:
-            return Problem(*reduced(blocks, gram, basis, folds, self.positions.shape))
-        design, data = reduced(blocks, gram, basis, 1, self.positions.shape)
-        return _instrumented(
-            design,
-            data,
-            np.sqrt(max(diffusion, error**2 / times)) / self.gap / np.sqrt(design.rows / dimension),
-        )
+            return Problem(design, data)
+        step_noise = np.sqrt(max(diffusion, error**2 / times)) / self.gap
+        return _instrumented(design, data, step_noise / np.sqrt(design.rows / dimension))
 
 
 def _instrumented(design: Design, data: Array, sigma: float) -> Problem:

@@ -12,6 +12,7 @@ from regbench.families.formula import evaluate, formula_in
 from regbench.families.random_design import constants
 from regbench.families.random_design.models import TABLE_POINTS, CosineModel, HaarModel, NestedModel
 from regbench.families.random_design.theory import apriori_rule
+from regbench.linalg.reduction import RowReducer
 from regbench.parameters.component import Count, NonNegative, Positive
 from regbench.problem.arrays import Array
 from regbench.problem.basis import midpoints
@@ -55,8 +56,6 @@ class RandomDesign(Family):
         return Size(self.folds * (self.modes + 1), self.modes, False, seconds)
 
     def problems(self, draws: Draws) -> Iterator[Problem]:
-        from regbench.linalg.reduction import RowReducer
-
         model = CosineModel(self.ill_posedness) if self.model == "cosine" else HaarModel()
         stability = _stability(model, self.design, self.modes)
         t = self.ill_posedness if self.model == "cosine" else stability.t

@@ -13,10 +13,24 @@ from regbench.linalg.modes import euclidean_factor
 from regbench.problem.arrays import Array, column_squares
 from regbench.problem.problem import Design, Problem
 from regbench.regularizers.adaptive.coarse import coarse
-from regbench.regularizers.adaptive.comparison import Contender, contend, freedom_of, means_of, mixture, winners
+from regbench.regularizers.adaptive.comparison import (
+    Contender,
+    contend,
+    freedom_of,
+    means_of,
+    mixture,
+    winners,
+)
 from regbench.regularizers.adaptive.evidence import Rows
 from regbench.regularizers.adaptive.noise import Noise, plausible_correlations, uneven
-from regbench.regularizers.adaptive.priors import Prior, fine_priors, focused_priors, has_mesh, priors, scouts
+from regbench.regularizers.adaptive.priors import (
+    Prior,
+    fine_priors,
+    focused_priors,
+    has_mesh,
+    priors,
+    scouts,
+)
 
 # Fewer rows than this say nothing of the noise's shape.
 LEAST_ROWS = 16

@@ -1,0 +1,71 @@
+"""From trajectories to the reduced rows of the regression for their kernel."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from regbench.errors import SimulationError
+from regbench.families.particles.system import BLOCK_ROWS
+from regbench.linalg.reduction import RowReducer
+from regbench.problem.arrays import Array
+from regbench.problem.basis import Basis
+from regbench.problem.problem import Design
+
+# A fold's trajectories wait until they have this many positions, which dwarf its factorisation.
+GATHERED = 2**17
+
+
+def regress(blocks: Iterable[Array], gap: float, basis: Basis, folds: int) -> tuple[Design, Array]:
+    """The reduced rows and data of blocks of whole trajectories, dealt to the folds in turn."""
+    from regbench.families.particles.loops import assemble, assemble_normal
+
+    reducer, gram = RowReducer(folds), np.zeros((basis.size, basis.size))
+    for fold, paths in _gathered(blocks, folds):
+        pairs, settings = np.zeros_like(gram), (gap, basis.radius, basis.pieces)
+        is_sparse = (paths.shape[2] - 1) * (basis.degree + 1) < basis.size / 2
+        if is_sparse and reducer.add_normal(
+            assemble_normal(paths, *settings, pairs), paths[:, 1:].size, fold
+        ):
+            gram += pairs
+            continue
+        for own, frames in pieces(paths.shape):
+            reducer.add(assemble(np.ascontiguousarray(paths[own, frames]), *settings, gram), fold)
+    return finished(reducer, gram, basis, paths.shape)
+
+
+def _gathered(blocks: Iterable[Array], folds: int) -> Iterator[tuple[int, Array]]:
+    waiting: dict[int, list[Array]] = {}
+    for index, paths in enumerate(blocks):
+        waiting.setdefault(fold := index % folds, []).append(paths)
+        if len(waiting[fold]) * paths.size >= GATHERED:
+            yield fold, np.concatenate(waiting.pop(fold))
+    yield from ((fold, np.concatenate(own)) for fold, own in waiting.items())
+
+
+def pieces(shape: tuple[int, ...]) -> Iterator[tuple[slice, slice]]:
+    """Trajectories and frames whose rows are few enough to hold; each step lies in one piece."""
+    trajectories, times, particles, dimension = shape
+    steps = max(BLOCK_ROWS // (particles * dimension), 1)
+    count = max(steps // (times - 1), 1)
+    for first in range(0, trajectories, count):
+        for start in range(0, times - 1, steps):
+            yield slice(first, first + count), slice(start, start + steps + 1)
+
+
+def finished(
+    reducer: RowReducer, gram: Array, basis: Basis, shape: tuple[int, ...]
+) -> tuple[Design, Array]:
+    """`gram` is Σ ψψᵀ over the pairs, and `shape` ends in the particles and the dimension.
+
+    ρ is the law of all pair distances, so its mass on [0, radius] may be below 1.
+    """
+    particles, observed = shape[-2], reducer.rows / shape[-1]
+    if not gram.any() or not observed:
+        raise SimulationError(f"no two particles come within radius = {basis.radius:g}")
+    gram = (np.diag(gram) if basis.degree == 0 else gram) / (observed * (particles - 1) / 2)
+    return reducer.finish(basis.space(gram), observed**-0.5)
+
+
+def even_block(trajectories: int, rows: int, folds: int) -> int:
+    """Trajectories to a block, few enough that the folds get like shares."""
+    return max(min(BLOCK_ROWS // rows, trajectories // (4 * folds if folds > 1 else 1)), 1)
