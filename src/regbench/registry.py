@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -112,6 +113,7 @@ def resolve(kind: Kind, name: Any) -> Any:
         raise InputError(f"cannot load '{name}': {described(error)}") from error
 
 
+@cache
 def _base(kind: Kind) -> type[Any]:
     return getattr(importlib.import_module(f"regbench.{PACKAGES[kind]}.base"), kind.title())
 
@@ -142,6 +144,8 @@ def _is_model(found: Any) -> bool:
 
 def build(kind: Kind, spec: Any, key: str, folder: Path | None = None) -> Any:
     """A component from its name, or from a mapping of its name and parameters."""
+    if isinstance(spec, str) and spec in BUILT_IN[kind] and kind != "family":
+        return _plain(kind, spec)
     if isinstance(spec, _base(kind)):
         return spec
     found, parameters = _split(kind, spec, key)
@@ -150,6 +154,12 @@ def build(kind: Kind, spec: Any, key: str, folder: Path | None = None) -> Any:
     from regbench.regularizers.outside.adapting import outside_solver
 
     return outside_solver(found, parameters, key)
+
+
+@cache
+def _plain(kind: Kind, name: str) -> Any:
+    """Components are immutable, and making one is a twentieth of a small solve."""
+    return resolve(kind, name)()
 
 
 def listed_parameters(kind: Kind, spec: Any, key: str, folder: Path) -> list[str]:

@@ -58,6 +58,10 @@ def pairs(dataset: xr.Dataset) -> Iterator[tuple[int, int, dict[str, Any], dict[
             yield i, j, regularizer, rule
 
 
+def knows_truth(regularizer: dict[str, Any], rule: dict[str, Any]) -> bool:
+    return "truth" in (regularizer["needs"], rule["needs"])
+
+
 def gather(datasets: Iterable[xr.Dataset]) -> list[Entry]:
     """Methods are the same across studies if their parameters are, whatever their labels."""
     entries: dict[str, Entry] = {}

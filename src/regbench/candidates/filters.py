@@ -67,6 +67,8 @@ class FilterPath(Candidates):
 
     def unresolved(self, positions: Array) -> Array:
         shaped = self.modes.singular_values < self.modes.resolved
+        if not shaped.any():
+            return super().unresolved(positions)
         return self.filters(positions)[0][:, shaped].max(axis=1, initial=0) > 0.01
 
     def null_weights(self, grid: Array) -> Array | None:

@@ -17,6 +17,7 @@ MARGIN = 3
 TIE = 1e-12
 
 _NODES = np.arange(-MARGIN, MARGIN + 1)
+_WINDOW, _AROUND = MARGIN + _NODES[:, None], np.array([[-1], [0], [1]])
 _FINE = np.linspace(-1, 1, 65)
 _INTERPOLATE = np.vander(_FINE, len(_NODES)) @ np.linalg.inv(np.vander(_NODES))
 
@@ -40,7 +41,7 @@ def fixed_choice(position: float, width: int) -> Choice:
 def minimise(grid: Array, curve: Array, discrete: bool) -> Choice:
     """The global minimum of each column. A tie goes to an end, or else to more regularization."""
     margin = 0 if discrete else MARGIN
-    if np.isnan(curve).any():
+    if np.isnan(curve.min()):
         curve = np.where(np.isnan(curve), np.inf, curve)
     searched = curve[margin : len(curve) - margin]
     columns, last = np.arange(curve.shape[1]), len(searched) - 1
@@ -51,11 +52,16 @@ def minimise(grid: Array, curve: Array, discrete: bool) -> Choice:
     best = np.where(searched[0] <= tied, 0, last - (searched[::-1] <= tied).argmax(axis=0))
     place = best.astype(float)
     if not discrete:
-        place = np.clip(best + _refine(curve[best + MARGIN + _NODES[:, None], columns]), 0, last)
-    status = np.where((place == 0) | (place == last), Status.BOUNDARY, Status.OK)
-    positions = np.interp(place + margin, np.arange(len(grid)), grid)
-    message = "the criterion is finite nowhere" if failed.any() else ""
-    return Choice(positions, np.where(failed, Status.FAILED, status), grid, curve, message)
+        place = _within(best + _refine(curve[best + _WINDOW, columns]), 0, last)
+    status = np.where((place == 0) | (place == last), Status.BOUNDARY.value, Status.OK.value)
+    choice = Choice(np.interp(place + margin, np.arange(len(grid)), grid), status, grid, curve)
+    if failed.any():
+        choice.status[failed], choice.message = Status.FAILED, "the criterion is finite nowhere"
+    return choice
+
+
+def _within(values: Array, low: float, high: float) -> Array:
+    return np.minimum(np.maximum(values, low), high)  # np.clip takes three times as long
 
 
 def _refine(window: Array) -> Array:
@@ -64,12 +70,12 @@ def _refine(window: Array) -> Array:
         centre = window[MARGIN]
         fine = _INTERPOLATE @ (window - centre)
         columns = np.arange(window.shape[1])
-        best = np.clip(fine.argmin(axis=0), 1, len(_FINE) - 2)
-        left, middle, right = fine[best + np.array([[-1], [0], [1]]), columns]
+        best = fine[1:-1].argmin(axis=0) + 1
+        left, middle, right = fine[best + _AROUND, columns]
         bend = left - 2 * middle + right
-        shift = np.clip(np.where(bend > 0, (left - right) / (2 * bend), 0), -1, 1)
-        improves = np.isfinite(fine).all(axis=0) & (middle <= TIE * np.abs(centre))
-        improves &= np.ptp(window, axis=0) > 1e3 * TIE * np.abs(centre)
+        shift = _within(np.where(bend > 0, (left - right) / (2 * bend), 0), -1, 1)
+        tie, spread = TIE * np.abs(centre), window.max(axis=0) - window.min(axis=0)
+        improves = (middle <= tie) & (1e3 * tie < spread) & (spread < np.inf)
     return np.where(improves, _FINE[best] + shift * (_FINE[1] - _FINE[0]), 0)
 
 
@@ -83,7 +89,7 @@ def crossing(grid: Array, curve: Array, discrete: bool) -> Choice:
     if not discrete:
         columns = np.arange(curve.shape[1])
         half = len(_FINE) // 2
-        fine = _INTERPOLATE[half:] @ curve[index + MARGIN + _NODES[:, None], columns]
+        fine = _INTERPOLATE[half:] @ curve[index + _WINDOW, columns]
         step = np.clip((fine <= 0).sum(axis=0) - 1, 0, half - 1)
         low, high = fine[step, columns], fine[step + 1, columns]
         share = np.divide(-low, high - low, out=np.zeros_like(low), where=high > low)

@@ -1,5 +1,6 @@
 """Filters that vary smoothly with λ: their range, their derivatives and their evidence."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -61,11 +62,11 @@ class SmoothPath(FilterPath):
         values = self.modes.singular_values
         if not len(values):
             return np.zeros(3)
-        resolved = np.clip(self.modes.resolved, values.min(), values.max())
-        return self.cutoffs(np.array([values.min(), resolved, values.max()]))
+        last, first = values.min(), values.max()
+        return self.cutoffs(np.array([last, min(max(self.modes.resolved, last), first), first]))
 
     def grid(self, step: float, reach: Reach = Reach.WHOLE) -> Array:
-        (low, resolved, high), step = self._spectrum_ends, step / self.pace
+        (low, resolved, high), step = self._spectrum_ends.tolist(), step / self.pace
         if reach is not Reach.WHOLE and resolved > low:
             low = resolved
         elif reach is not Reach.SPECTRUM:
@@ -73,7 +74,7 @@ class SmoothPath(FilterPath):
         if reach is not Reach.SPECTRUM:
             high += REACH_ABOVE / self.pace
         # From the top down in whole steps: the lowest mode is rounding, and must not move the grid.
-        steps = max(2, int(np.ceil((high - low) / step - 1e-6)))
+        steps = max(2, math.ceil((high - low) / step - 1e-6))
         if reach is Reach.SPECTRUM and high - low > 2 * step:
             step = (high - low) / steps
         return high + step * np.arange(-steps - MARGIN, MARGIN + 1)

@@ -68,7 +68,7 @@ class Reflected(Compression):
         size = len(self.core)
         if data is self.carried:
             below = self.packed[size : size + data.shape[1], size:]
-            return self.packed[:size, size:], column_squares(np.triu(below))
+            return self.packed[:size, size:], column_squares(_upper(below))
         reflectors, mixer = self._compact
         weights = mixer @ (reflectors.T @ data)
         inside = data[:size] - reflectors[:size] @ weights
@@ -133,9 +133,17 @@ def _reflect(matrix: Array, data: Array | None) -> Reflected:
     size = matrix.shape[1]
     if data is not None and 4 * data.shape[1] > size:
         data = None
+    if data is not None:
+        joined = np.empty((len(matrix), size + data.shape[1]), order="F")  # as LAPACK takes it
+        matrix = np.concatenate([matrix, data], axis=1, out=joined)
     # NumPy alone: SciPy's LAPACK has its own thread pool, and the two pools slow each other.
-    packed, scales = np.linalg.qr(matrix if data is None else np.hstack([matrix, data]), mode="raw")
-    return Reflected(np.triu(packed.T[:size, :size]), packed.T, scales, data)
+    packed, scales = np.linalg.qr(matrix, mode="raw")
+    return Reflected(_upper(packed.T[:size, :size]), packed.T, scales, data)
+
+
+def _upper(matrix: Array) -> Array:
+    """np.triu, in a third of its time."""
+    return matrix * (np.arange(len(matrix))[:, None] <= np.arange(matrix.shape[1]))
 
 
 def invert_lower(matrix: Array) -> Array:

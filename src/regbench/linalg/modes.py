@@ -208,7 +208,8 @@ def factorise(
         own /= np.where(sizes > 0, sizes, 1)
         free = own if free is None else np.hstack([free, own])
     cut = max(design.operator.shape) * EPS
-    matrix = compression.core @ root
+    is_plain = isinstance(root, Diagonal) and bool((root.entries == 1).all())
+    matrix = compression.core if is_plain else compression.core @ root
     free_left = free_vectors = None
     rounding = 0.0
     if free is not None and free.size:
@@ -232,8 +233,9 @@ def factorise(
         blurs = np.sqrt(covariance_error / RESOLUTION * column_squares(compression.core.T @ left))
         # Only the first such mode: past it, rounding shapes the blurs too.
         resolved = max(resolved, blurs[singular_values < blurs][:1].max(initial=0))
+    vectors = right if is_plain and free_left is None else root @ right
     return Factor(
-        compression, left, singular_values, right, root, root @ right, free_left, free_vectors,
+        compression, left, singular_values, right, root, vectors, free_left, free_vectors,
         resolved=resolved,
     )  # fmt: skip
 

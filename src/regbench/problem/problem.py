@@ -1,6 +1,5 @@
 """The one form in which every family ends: minimise ‖y − Dc‖² + λ‖c‖²_*."""
 
-import copy
 import random
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -182,8 +181,8 @@ class Problem:
 
     def changed(self, **fields: Any) -> Self:
         """A copy with these fields; unlike `dataclasses.replace`, it reads none of the others."""
-        other = copy.copy(self)
-        vars(other).update(fields)
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), **fields)
         return other
 
     def column(self, index: int) -> Self:
@@ -203,7 +202,7 @@ class Problem:
         carries_data = self.design.only_data is self.data
         for owner in filter(None, (self, self.design, self.space, vars(self)["truth"])):
             for name, value in vars(owner).items():
-                if isinstance(value, np.ndarray):
+                if isinstance(value, np.ndarray) and value.flags.writeable:
                     vars(owner)[name] = read_only(value)
         if carries_data:
             self.design.only_data = self.data

@@ -220,6 +220,9 @@ def exploration_measure(operator: Matrix) -> Array:
     """ρ_l ∝ Σ_i |D_il|, with mass 1."""
     if hasattr(operator, "absolute_column_sums"):
         sums = operator.absolute_column_sums()
+    elif isinstance(operator, np.ndarray):  # a few rows at a time, which stay in cache
+        step = max(32_000 // operator.shape[1], 1)
+        sums = sum(abs(operator[i : i + step]).sum(axis=0) for i in range(0, len(operator), step))
     else:
         sums = np.asarray(abs(operator).sum(axis=0), dtype=float).ravel()
     return sums / sums.sum()

@@ -77,9 +77,12 @@ class Regularizer(Component):
     def fixed_lam(self) -> float | None:
         return self.lam
 
+    @property
+    def tunes_itself(self) -> bool:
+        return self.fixed_lam is not None
+
     def traits(self) -> Traits:
-        is_fixed = self.fixed_lam is not None
-        return Traits(self.needs, tunes_itself=is_fixed, lam_is_fixed=is_fixed)
+        return Traits(self.needs, self.tunes_itself, lam_is_fixed=self.fixed_lam is not None)
 
     def candidates(self, problem: Problem) -> list[Candidates]:
         """Paths that between them cover each right-hand side once; usually one."""

@@ -9,10 +9,9 @@ import xarray as xr
 from regbench.analysis.layout import methods_of
 from regbench.analysis.leaderboard import grouped, leaderboard, paired
 from regbench.analysis.rates import OWN_ORACLE
-from regbench.analysis.ratios import Entry, pairs
+from regbench.analysis.ratios import Entry, knows_truth, pairs
 from regbench.report.names import printed, printed_method
 from regbench.report.tables import interval, number
-from regbench.status import most
 
 VERDICTS = ("agrees", "differs", "inconclusive")
 WINNER_HEADINGS = (
@@ -78,7 +77,7 @@ def _least_error(dataset: xr.Dataset) -> str:
     errors, scores = dataset["relative_error"].values, []
     for i, j, regularizer, rule in pairs(dataset):
         if np.isfinite(own := errors[..., i, j, :]).all():
-            is_informed = most(regularizer["needs"], rule["needs"]) == "truth"
+            is_informed = knows_truth(regularizer, rule)
             name = f"{printed(regularizer['label'])} / {printed(rule['label'])}"
             scores.append((is_informed, np.exp(np.log(np.maximum(own, 1e-300)).mean()), i, name))
     if not scores:

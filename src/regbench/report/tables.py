@@ -16,7 +16,7 @@ from regbench.report.error_table import error_tables
 from regbench.report.latex import PREAMBLE, latex_note, latex_table
 from regbench.report.names import labelled, printed
 from regbench.report.options import Style
-from regbench.report.view import View
+from regbench.report.selection import Selection
 
 # A spreadsheet runs a cell that starts with one of these; a leading ' makes it text.
 RISKY_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
@@ -29,7 +29,7 @@ def write_tables(dataset: xr.Dataset, folder: Path, restyle: Style | None = None
     rates = rate_table(dataset)
     write_csv(rates, folder / "rates.csv")
     write_csv(summary_table(dataset), folder / "summary.csv")
-    view = View(dataset, rates, restyle)
+    view = Selection(dataset, rates, restyle)
     with labelled(view.style.labels):
         texts = {
             "rates.tex": "".join(_rate_tables(view))
@@ -40,7 +40,7 @@ def write_tables(dataset: xr.Dataset, folder: Path, restyle: Style | None = None
         (folder / name).write_text(PREAMBLE + text, encoding="utf-8")
 
 
-def _rate_tables(view: View) -> Iterator[str]:
+def _rate_tables(view: Selection) -> Iterator[str]:
     rates, axes = view.rates, sweep_axes(view.dataset)
     for dim in ("regularizer", "selector", *axes):
         rates = rates[rates[dim].isna() | rates[dim].isin(view.dataset[dim].values.tolist())]

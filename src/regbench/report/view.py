@@ -1,11 +1,9 @@
 """A study's results, as its figures see them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import pandas as pd
 import xarray as xr
 from matplotlib.figure import Figure
 
@@ -14,11 +12,10 @@ from regbench.analysis.layout import (
     methods_of,
     rate_axes,
     settings,
-    study_of,
     sweep_axes,
 )
 from regbench.report.names import printed, printed_setting
-from regbench.report.options import Style
+from regbench.report.selection import Selection
 from regbench.report.style import heading, method_colours
 from regbench.status import Status
 
@@ -37,44 +34,7 @@ def example_settings(dataset: xr.Dataset) -> list[Setting]:
     return [setting | middle for setting in settings(dataset, others)][:MAX_EXAMPLES]
 
 
-@dataclass
-class View:
-    whole: xr.Dataset
-    rates: pd.DataFrame
-    restyle: Style | None = None
-
-    @cached_property
-    def style(self) -> Style:
-        """The study's own, under the keys that `restyle` sets."""
-        changes = self.restyle.model_dump(exclude_unset=True) if self.restyle else {}
-        return Style.model_validate(study_of(self.whole).get("style", {}) | changes)
-
-    @cached_property
-    def dataset(self) -> xr.Dataset:
-        """What the style shows. A choice that names nothing of this study leaves it whole."""
-        shown = {dim: labels for dim, labels in self.style.shown.items() if dim in self.whole.dims}
-        kept = {
-            dim: [i for i, label in enumerate(self.whole[dim].values.tolist()) if label in labels]
-            for dim, labels in shown.items()
-        }
-        return self.whole.isel({dim: indices for dim, indices in kept.items() if indices})
-
-    def _methods(self, dim: str) -> list[dict[str, Any]]:
-        labels = self.dataset[dim].values.tolist()
-        return [m for m in methods_of(self.whole, f"{dim}s") if m["label"] in labels]
-
-    @property
-    def study(self) -> dict[str, Any]:
-        return study_of(self.dataset)
-
-    @cached_property
-    def regularizers(self) -> list[dict[str, Any]]:
-        return self._methods("regularizer")
-
-    @cached_property
-    def rules(self) -> list[dict[str, Any]]:
-        return self._methods("selector")
-
+class View(Selection):
     @property
     def error_name(self) -> str:
         return "Error in L²(ρ)" if error_norm(self.dataset) == "rho" else "Unweighted error"

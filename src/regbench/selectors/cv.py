@@ -1,5 +1,8 @@
 """k-fold cross-validation over whole independent units."""
 
+import math
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -13,6 +16,12 @@ from regbench.problem.arrays import Array, dense
 from regbench.problem.problem import Design, Problem, can_factor
 from regbench.regularizers.base import Regularizer
 from regbench.selectors.base import SOLUTIONS, Selector, require_rows
+
+# The folds of a larger operator are factored again when needed, since they hold it many times over.
+KEPT_ENTRIES = 2_000_000
+
+# The rows that are held out, the scale of the others, and their design.
+Split = tuple[Array, float, Design]
 
 
 class CrossValidation(Selector):
@@ -32,9 +41,10 @@ class CrossValidation(Selector):
             raise NotApplicable("the operator is too large to split into folds")
         data, grid = problem.data[:, path.columns], path.grid(self.step)
         scores = np.zeros((len(grid), path.width))
-        for held, scale, training in design.once(
-            ("folds", self.folds), lambda: self._split(design)
-        ):
+        splits: Iterable[Split] = self._splits(design)
+        if math.prod(design.operator.shape) <= KEPT_ENTRIES:
+            splits = design.once(("folds", self.folds), partial(list, splits))
+        for held, scale, training in splits:
             subproblem = problem.changed(
                 design=training, data=scale * data[~held], clean=None, normal_error=None
             )
@@ -47,14 +57,13 @@ class CrossValidation(Selector):
                 scores[:, trained.columns] += trained.distances(grid, held_rows, target)
         return minimise(grid, scores, path.discrete)
 
-    def _split(self, design: Design) -> list[tuple[Array, float, Design]]:
+    def _splits(self, design: Design) -> Iterator[Split]:
         assert design.units is not None
         sizes = np.bincount(design.units) if design.unit_rows is None else design.unit_rows
-        operator, splits = dense(design.operator), []
+        operator = dense(design.operator)
         for fold in range(min(self.folds, len(sizes))):
             held = design.units % self.folds == fold
             rows = int(design.rows - sizes[fold :: self.folds].sum())
             # Scaled up to the weight of all the rows, so that a λ means the same in every fold.
             scale = float(np.sqrt(design.rows / rows))
-            splits.append((held, scale, Design(scale * operator[~held], design.space, rows)))
-        return splits
+            yield held, scale, Design(scale * operator[~held], design.space, rows)

@@ -209,13 +209,13 @@ def _fit(problem: Problem, name: str, penalty: Regularizer, selector: Method, si
     selector = DEFAULT_SELECTOR if selector is None else selector
     rule: Selector = build("selector", selector, "selector")
     own = "its own tuning" if penalty.fixed_lam is None else "fixed"
-    names = name, own if penalty.traits().tunes_itself else _name(selector)
+    names = name, own if penalty.tunes_itself else _name(selector)
     try:
         with Stopwatch() as watch:
             estimates = select(problem, candidates_of(problem, penalty), penalty, rule)
     except NotApplicable as error:
         raise NotApplicable(f"{names[0]} with {names[1]} does not apply: {error}") from error
-    if failures := int((estimates.status == Status.FAILED).sum()):
+    if failures := np.count_nonzero(estimates.status == Status.FAILED.value):
         message = f"{failures} of {problem.columns} fits failed: {estimates.message}"
         warnings.warn(message, stacklevel=3)
     seconds = (watch.seconds + watch.shared_seconds) / problem.columns

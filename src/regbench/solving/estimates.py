@@ -46,7 +46,7 @@ class Estimates:
             np.full((problem.space.size, width), np.nan),
             np.full(width, np.nan),
             np.full(width, np.nan),
-            np.full(width, status, dtype=np.int8),
+            np.full(width, status.value, dtype=np.int8),
             message=message,
         )
 
@@ -90,11 +90,10 @@ def select(
     problem.freeze()
     problem.reseed()
     estimates = Estimates.missing(problem, Status.FAILED)
-    tunes_itself = regularizer.traits().tunes_itself
     for path in paths:
         # Criteria take logarithms and ratios of what may be zero; the search expects that.
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            if tunes_itself:
+            if regularizer.tunes_itself:
                 choice = regularizer.own_choice(path)
             else:
                 choice = selector.select(path, problem, regularizer)
@@ -104,7 +103,7 @@ def select(
         # The modes' own residual is then not the plain misfit.
         misfit = problem.design.operator @ estimates.solution - problem.data
         estimates.residual = np.sqrt(column_squares(misfit))
-    failed = estimates.status == Status.FAILED
+    failed = estimates.status == Status.FAILED.value
     if (overflowed := ~failed & ~np.isfinite(estimates.solution).all(axis=0)).any():
         estimates.message = estimates.message or "the estimate is not finite"
         failed |= overflowed
@@ -117,22 +116,19 @@ def select(
 
 
 def _gather(estimates: Estimates, problem: Problem, path: Candidates, choice: Choice) -> None:
-    columns = path.columns
-    estimates.solution[:, columns] = path.solutions(choice.positions)
+    columns, status = path.columns, choice.status
+    estimates.solution[:, columns] = solutions = path.solutions(choice.positions)
     estimates.lam[columns] = path.lam(choice.positions)
     estimates.residual[columns] = np.sqrt(path.residuals_at(choice.positions))
-    cut_short = path.cut_short(choice.positions) & (choice.status == Status.OK)
-    estimates.status[columns] = np.where(cut_short, Status.BOUNDARY, choice.status)
+    if (cut_short := path.cut_short(choice.positions)).any():
+        status = np.where(cut_short & (status == Status.OK), Status.BOUNDARY, status)
+    estimates.status[columns], failed = status, status == Status.FAILED.value
     for name, label in path.labels.items():
-        estimates.labels.setdefault(name, np.full(problem.columns, "", dtype=object))[columns] = (
-            label
-        )
-    if (
-        not np.isfinite(estimates.solution[:, columns]).all()
-        or (choice.status == Status.FAILED).any()
-    ):
+        labels = estimates.labels.setdefault(name, np.full(problem.columns, "", dtype=object))
+        labels[columns] = label
+    if (has_failed := failed.any()) or not np.isfinite(solutions).all():
         estimates.message = estimates.message or path.failure or choice.message
-    if (failed := choice.status == Status.FAILED).any() and problem.normal_error is None:
+    if has_failed and problem.normal_error is None:
         # Where all candidates coincide there is nothing to choose, and often no criterion either.
         ends = [path.solutions(np.full(path.width, end)) for end in path.grid(1.0)[[0, -1]]]
         indices = np.arange(problem.columns)[columns][failed & (ends[0] == ends[1]).all(axis=0)]
@@ -146,6 +142,7 @@ def _gather(estimates: Estimates, problem: Problem, path: Candidates, choice: Ch
             estimates.extras[name] = np.full((*values.shape[:-1], problem.columns), np.nan)
         estimates.extras[name][..., columns] = values
     if choice.grid is not None and choice.curve is not None:
-        criterion = np.broadcast_to(choice.curve, (len(choice.grid), path.width))
+        criterion, shape = choice.curve, (len(choice.grid), path.width)
+        criterion = criterion if criterion.shape == shape else np.broadcast_to(criterion, shape)
         curve = Curve(path.lam(choice.grid), criterion)
         estimates.curves.append((np.arange(problem.columns)[columns], curve))

@@ -134,7 +134,7 @@ def _check_presentation(study: Study) -> None:
         for method in study.regularizers
         for name in (
             [method.label]
-            if method.component.traits().tunes_itself
+            if method.component.tunes_itself
             else [f"{method.label} / {selector}" for selector in selectors]
         )
     ]

@@ -6,12 +6,14 @@ Each imports its own stage, since most jobs spend longer starting than computing
 import json
 import os
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from regbench.registry import is_users
 from regbench.study.records import Batch, Failure, Part, longest
-from regbench.workflow.context import Job, each_in, job_of, load
+from regbench.workflow.context import Job, each_in, job_of, load, pickles
 from regbench.workflow.footprint import Checker, Footprint, recorded, signature
 from regbench.workflow.identity import changed_meanwhile, digest
 
@@ -20,7 +22,7 @@ def simulate(spec: Path, simulation: Path) -> None:
     from regbench.study.stages.simulate import simulate as run
 
     with job_of(simulation, spec) as job:
-        job.save(run(job.build("family", job.specs[0]["case"])))
+        job.save([run(job.build("family", job.specs[0]["case"]))])
 
 
 def generate(shard: Path, data: Path) -> None:
@@ -38,7 +40,7 @@ def generate(shard: Path, data: Path) -> None:
                 is_first = own.start == 0 and not isinstance(problem, Failure)
                 if is_first and is_users(spec["cases"][case]["family"]):
                     job.footprint.returns[json.dumps([seed, norm, case])] = signature(problem)  # type: ignore[arg-type]
-        job.save(batches)
+        job.save([batches])  # as one, so that batches go on sharing their operators
 
 
 def describe(shard: Path, data: Path, description: Path) -> None:
@@ -48,7 +50,7 @@ def describe(shard: Path, data: Path, description: Path) -> None:
         part, with_baseline = Part(), description.parent.name == "with-baseline"
         for batch in each_in(data):
             part.records += records_of(batch, with_baseline)
-        job.save(part.lengths, part)
+        job.save([part.lengths, part])
 
 
 def estimate(data: Path, regularizer: Path, candidates: Path, guides: Path) -> None:
@@ -56,10 +58,16 @@ def estimate(data: Path, regularizer: Path, candidates: Path, guides: Path) -> N
 
     with job_of(candidates, regularizer) as job:
         method = job.build("regularizer", job.specs[0]["methods"][0])
-        found = [estimated(batch, method) for batch in each_in(data)]
-        job.save(found)
+        lent = []
+
+        def each() -> Iterator[Any]:
+            for batch in each_in(data):
+                yield (found := estimated(batch, method))
+                lent.append(found.guide)
+
+        job.save(each())
     with job_of(guides, regularizer, builds=False) as job:
-        job.save([each.guide for each in found])
+        job.save(lent)
 
 
 def select(
@@ -75,13 +83,13 @@ def select(
     with job_of(fits, regularizer, selectors) as job:
         method, part = job.build("regularizer", job.specs[0]["methods"][0]), Part()
         rules = [job.build("selector", rule) for rule in job.specs[1]["methods"]]
-        lent = each_in(guides) if guides else iter(())
-        for batch, estimated in zip(each_in(data), each_in(candidates), strict=True):
+        lent = pickles(guides) if guides else iter(())
+        for batch, estimated in zip(each_in(data), pickles(candidates), strict=True):
             if (guide := next(lent, None)) and not isinstance(batch.problem, Failure):
                 batch.problem.freeze()
                 guide.lend_to(batch.problem)
             select_all(batch, estimated, method, rules, part)
-        job.save(part.lengths, part)
+        job.save([part.lengths, part])
 
 
 def aggregate(spec: Path, dataset: Path, sources: Path, footprint: Path) -> None:
@@ -115,7 +123,7 @@ def aggregate(spec: Path, dataset: Path, sources: Path, footprint: Path) -> None
             ),
         }
         lengths = longest(load(path) for _, path in parts)
-        loaded = ((index, load(path, skip=1)) for index, path in parts)
+        loaded = ((index, next(islice(pickles(path), 1, None))) for index, path in parts)
         write_dataset(job.partial, whole, provenance, lengths, loaded)
 
 

@@ -2,7 +2,7 @@
 
 import json
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,7 +30,7 @@ class Job:
     def build(self, kind: Kind, spec: Any) -> Any:
         return build(kind, spec, kind, self.folder)
 
-    def save(self, *objects: Any) -> None:
+    def save(self, objects: Iterable[Any]) -> None:
         """As pickles, which are a cache and no format: results and archives never hold one."""
         with self.partial.open("wb") as stream:
             for item in objects:
@@ -68,10 +68,14 @@ def job_of(output: Path, *spec_files: Path, builds: bool = True) -> Iterator[Job
             write_text(work / "footprints" / edition / f"{digest(text)}.json", text)
 
 
-def load(path: Path, skip: int = 0) -> Any:
+def pickles(path: Path) -> Iterator[Any]:
     with path.open("rb") as stream:
-        for _ in range(skip):
-            pickle.load(stream)
+        while stream.peek(1):
+            yield pickle.load(stream)
+
+
+def load(path: Path) -> Any:
+    with path.open("rb") as stream:
         return pickle.load(stream)
 
 

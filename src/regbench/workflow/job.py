@@ -3,6 +3,7 @@
 import argparse
 import gc
 import os
+import resource
 import sys
 import time
 from importlib import import_module
@@ -43,7 +44,9 @@ def main() -> None:
         run(sys.argv[1:])
     except (InputError, OSError) as error:
         sys.exit(f"error: {error}")
-    print(f"done in {time.perf_counter() - started:.2f} s")
+    # Snakemake's own figure is sampled, and misses a short peak.
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    print(f"done in {time.perf_counter() - started:.2f} s and {peak / 1e6:.0f} MB")
     gc.freeze()
 
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from regbench.bundle import bundle_root
 from regbench.errors import InputError
@@ -48,7 +48,11 @@ class Run:
         settings = read_settings(self._config)
         self.results, project = results or Path(settings.results), Path(settings.project)
         self.work, results = self.results / WORK, self.results.absolute()
-        software = {scope: self._software(scope) for scope in get_args(Scope)}
+        look = {"matplotlibrc": matplotlibrc()}
+        software: dict[Scope, Any] = {
+            "numerical": self._libraries("numerical"),
+            "whole": (self._libraries("whole"), [checksum(Path(p)) for p in look["matplotlibrc"]]),
+        }
         for entry in settings.studies:
             path = study_path(entry, project)
             if path.stem.casefold() in map(str.casefold, self.studies):
@@ -56,25 +60,22 @@ class Run:
             study, home = read_study(path), project.absolute()
             self._ledgers[study.name] = ledger = Ledger.of_study(results / study.name)
             with naming(path), beside_study(study.folder, home):
-                work = results / WORK / study.name
-                self.studies[study.name] = StudySpecs(validate(study), software, home, work, ledger)
+                work, valid = results / WORK / study.name, validate(study)
+                self.studies[study.name] = StudySpecs(valid, software, look, home, work, ledger)
         self._ledgers[REPORT], self._report = Ledger.of_leaderboard(results), Specs(software)
         fits = sum(study.fits for study in self.studies.values())
         assemblies = [[name, study.assembly] for name, study in self.studies.items()]
         self.page = self._report.add(
             "page",
             {"studies": assemblies},
-            {"memory_mb": 1000 + fits // 5000, "minutes": 10, "matplotlibrc": matplotlibrc()},
+            {"memory_mb": 1000 + fits // 5000, "minutes": 10} | look,
             "whole",
         )
         return self
 
-    def _software(self, scope: Scope) -> Any:
+    def _libraries(self, scope: Scope) -> Any:
         environment = bundle_root() / "workflow" / "envs" / "regbench.yaml"
-        libraries = checksum(environment) if self._conda else library_versions(scope)
-        if scope == "numerical":
-            return libraries
-        return libraries, [checksum(Path(path)) for path in matplotlibrc()]
+        return checksum(environment) if self._conda else library_versions(scope)
 
     def refuse_foreign_files(self) -> None:
         """Snakemake deletes an output before its job, so this cannot wait for the job."""

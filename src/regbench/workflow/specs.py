@@ -31,7 +31,7 @@ from regbench.study.stages.generate import generate
 from regbench.study.stages.simulate import simulate
 from regbench.study.validation import ValidStudy
 from regbench.workflow.footprint import Checker, Footprint, recorded, signature
-from regbench.workflow.identity import Scope, digest, matplotlibrc, source_digest
+from regbench.workflow.identity import Scope, digest, source_digest
 
 MAX_JOBS, MAX_BLOCKS = 50_000, 200_000
 
@@ -60,12 +60,13 @@ class Specs:
 
 
 class StudySpecs(Specs):
-    """All of one study's specs. Make it inside `beside_study`."""
+    """All of one study's specs. Make it inside `beside_study`. `look` is for its figures."""
 
     def __init__(
         self,
         valid: ValidStudy,
         software: dict[Scope, Any],
+        look: Spec,
         project: Path,
         work: Path,
         ledger: Ledger,
@@ -110,7 +111,7 @@ class StudySpecs(Specs):
             {"identity": identity, "source": source} | self._place | self.resources,
         )  # fmt: skip
         self.drawing = self.add(
-            "drawing", {}, self.resources | {"matplotlibrc": matplotlibrc()}, "whole"
+            "drawing", {}, self.resources | look, "whole"
         )
         footprint = Footprint(**ledger.entry.get("footprint", {}))
         self.is_published = ledger.holds(f"{identity} {self.drawing}") and self._checker.holds(

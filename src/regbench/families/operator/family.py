@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from regbench.families.base import Size, with_defaults
 from regbench.families.formula import evaluate, formula_in
 from regbench.families.linear import LinearFamily, Model
-from regbench.families.operator.rows import Kind, Lattice, assemble
+from regbench.families.operator.rows import Kind, Lattice, Rows
 from regbench.parameters.component import Count, Positive
 from regbench.problem.arrays import Array
 from regbench.problem.basis import Basis, BasisName, midpoints
@@ -91,7 +91,8 @@ class Operator(LinearFamily):
         centres = (np.arange(len(nodes)) + self.cells) * per_step
 
         basis = Basis.named(self.basis, self.radius, self.intervals or self.cells, self.degree)
-        design, measure = assemble(self.kind, lattice, centres, basis)
+        rows = Rows(self.kind, lattice, centres, basis)
+        design, measure = rows.design(), rows.measure
         fine = evaluate(formula, r=midpoints(self.radius, self.cells * REFINEMENT))
         outputs = lattice.apply(self.kind, centres, fine, REFINEMENT)
         drawn = evaluate(formula, r=design.space.drawn_points)

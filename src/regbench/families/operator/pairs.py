@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from regbench.errors import InputError
-from regbench.families.operator.rows import Kind, Lattice, assemble
+from regbench.families.operator.rows import Kind, Lattice, Rows
 from regbench.problem.arrays import EPS, Array
 from regbench.problem.basis import Basis
 from regbench.problem.problem import Problem
@@ -18,6 +18,8 @@ JUMP = 8.0
 NOISE_ORDER = 12
 # A direction is kept if the operator along it is this many times its own noise, in squares.
 SIGNAL_TO_NOISE = 10.0
+# Past this many entries the rows are reduced as they come, in this many folds.
+MOST_ENTRIES, FOLDS = 10_000_000, 5
 
 
 def pairs_problem(kind: Kind, inputs: Array, outputs: Array, dx: float, basis: Basis) -> Problem:
@@ -25,13 +27,14 @@ def pairs_problem(kind: Kind, inputs: Array, outputs: Array, dx: float, basis: B
     cells = round(basis.radius / dx)
     centres = 2 * np.arange(cells, inputs.shape[1] - cells)
     lattice = half_step_lattice(inputs, dx)
-    design, _ = assemble(kind, lattice, centres, basis)
-    data, sampled = outputs.reshape(-1, 1) * lattice.row_weight, design.operator
-    operator, share = sampled, 0.0
+    rows, data = Rows(kind, lattice, centres, basis), outputs * lattice.row_weight
+    stride = -(-outputs.size * basis.size // MOST_ENTRIES)
+    design, data = rows.reduced(data, FOLDS) if stride > 1 else (rows.design(), data.reshape(-1, 1))
+    operator = sampled = design.operator
+    share = 0.0
     if (levels := _noise_levels(inputs)).max() > 1e3 * EPS * np.abs(inputs).max():
-        shaken = inputs + levels * np.random.default_rng(0).standard_normal(inputs.shape)
-        other, _ = assemble(kind, half_step_lattice(shaken, dx, inputs), centres, basis)
-        noise, solution = other.operator - sampled, np.linalg.lstsq(sampled, data)[0]
+        noise = _operator_noise(kind, inputs, levels, dx, centres, basis, stride)
+        solution = np.linalg.lstsq(sampled, data)[0]
         # Roughness that is part of the inputs shows in f, and so leaves no residual.
         share = float(np.linalg.norm(sampled @ solution - data) / np.linalg.norm(noise @ solution))
         if share > 0.1:
@@ -46,6 +49,24 @@ def pairs_problem(kind: Kind, inputs: Array, outputs: Array, dx: float, basis: B
     )
     residual_is_noise = design.residual_is_noise and bool(is_noisy and not 0.1 < share < 3)
     return Problem(replace(design, operator=operator, residual_is_noise=residual_is_noise), data)
+
+
+def _operator_noise(
+    kind: Kind, inputs: Array, levels: Array, dx: float, centres: Array, basis: Basis, stride: int
+) -> Array:
+    """Rows that are as large, in every direction, as what such noise adds to the operator.
+
+    They stand for `stride` times as many.
+    """
+    every = min(stride, len(inputs))
+    inputs, levels, few = inputs[::every], levels[::every], centres[:: -(-stride // every)]
+    shaken = inputs + levels * np.random.default_rng(0).standard_normal(inputs.shape)
+    noisy, plain = (
+        Rows(kind, half_step_lattice(values, dx, inputs), few, basis).design().operator
+        for values in (shaken, inputs)
+    )
+    noisy -= plain
+    return noisy * np.sqrt(len(centres) / len(few))
 
 
 def _quadrature_error(kind: Kind, lattice: Lattice, centres: Array, cells: int) -> float:

@@ -1,18 +1,23 @@
 """The regression rows of f(x) = ∫ φ(r)·g[u](x, r) dr, from inputs known on a lattice."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 import numpy as np
 
 from regbench.errors import InputError
+from regbench.linalg.reduction import RowReducer
 from regbench.problem.arrays import Array
 from regbench.problem.basis import Basis, Measure, midpoints
 from regbench.problem.problem import Design
+from regbench.problem.space import Space
 
 Kind = Literal["integral", "nonlocal", "nonlinear", "aggregation", "convolution"]
 # What a coarser basis cannot hold leaves a smooth residual, which would pass for correlated noise.
 FINE_BASIS = 200
+BLOCK_ENTRIES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -28,10 +33,10 @@ class Lattice:
     def row_weight(self) -> float:
         return float(np.sqrt(self.dx / len(self.values)))
 
-    def integrand(self, kind: Kind, function: int, centres: Array, cells: int, split: int) -> Array:
-        """g(x, r) at lattice indices x, and the midpoints r of `cells` cells of width dx/split."""
+    def integrand(self, kind: Kind, function: int, centres: Array, cells: Array, split: int) -> Array:
+        """g(x, r) at lattice indices x, and the midpoints r of these cells of width dx/split."""
         u, du, x = self.values[function], self.slopes[function], centres[:, None]
-        r = (2 * np.arange(cells) + 1) * (self.per_step // (2 * split))
+        r = (2 * cells + 1) * (self.per_step // (2 * split))
         match kind:
             case "integral":
                 return u[x + r] + u[x - r]
@@ -46,29 +51,57 @@ class Lattice:
 
     def apply(self, kind: Kind, centres: Array, kernel: Array, split: int) -> Array:
         """(functions × centres): f by the midpoint rule, from φ on cells of width dx/split."""
-        outputs = [
-            self.integrand(kind, function, centres, len(kernel), split) @ kernel
-            for function in range(len(self.values))
-        ]
-        return np.array(outputs) * self.dx / split
+        cells, outputs = np.flatnonzero(kernel), np.empty((len(self.values), len(centres)))
+        for function, own in self.blocks(len(centres), len(cells)):
+            integrand = self.integrand(kind, function, centres[own], cells, split)
+            outputs[function, own] = integrand @ kernel[cells]
+        return outputs * self.dx / split
+
+    def blocks(self, centres: int, cells: int) -> Iterator[tuple[int, slice]]:
+        """Each function's centres, a few at a time."""
+        count = max(BLOCK_ENTRIES // max(cells, 1), 1)
+        for function, first in product(range(len(self.values)), range(0, centres, count)):
+            yield function, slice(first, first + count)
 
 
-def assemble(kind: Kind, lattice: Lattice, centres: Array, basis: Basis) -> tuple[Design, Measure]:
-    """The weighted rows in the basis, and ρ ∝ Σ|g| on the mesh's midpoints."""
-    cells, functions = round(basis.radius / lattice.dx), len(lattice.values)
-    points = midpoints(basis.radius, cells)
-    values, masses = basis.values(points), np.zeros(cells)
-    rows = np.empty((functions, len(centres), basis.size))
-    for function in range(functions):
-        integrand = lattice.integrand(kind, function, centres, cells, 1)
-        masses += np.abs(integrand).sum(axis=0)
-        rows[function] = integrand @ values
-    if not masses.any():
-        raise InputError("the input functions reach no part of the kernel")
-    measure = Measure(points, masses / masses.sum())
-    rows *= lattice.dx * lattice.row_weight
-    units = np.repeat(np.arange(functions), len(centres))
-    space = basis.space(basis.gram(measure))
-    is_fine = basis.size >= min(cells, FINE_BASIS)
-    operator = rows.reshape(-1, basis.size)
-    return Design(operator, space, units=units, residual_is_noise=is_fine), measure
+class Rows:
+    """The weighted rows in a basis. Going through them adds up ρ ∝ Σ|g| on the mesh's midpoints."""
+
+    def __init__(self, kind: Kind, lattice: Lattice, centres: Array, basis: Basis) -> None:
+        self.kind, self.lattice, self.centres, self.basis = kind, lattice, centres, basis
+        self._points = midpoints(basis.radius, round(basis.radius / lattice.dx))
+        self._masses = np.zeros(len(self._points))
+
+    def _blocks(self) -> Iterator[tuple[int, slice, Array]]:
+        lattice, cells = self.lattice, np.arange(len(self._points))
+        values = self.basis.values(self._points) * (lattice.dx * lattice.row_weight)
+        for function, own in lattice.blocks(len(self.centres), len(cells)):
+            integrand = lattice.integrand(self.kind, function, self.centres[own], cells, 1)
+            self._masses += np.abs(integrand).sum(axis=0)
+            yield function, own, integrand @ values
+        if not self._masses.any():
+            raise InputError("the input functions reach no part of the kernel")
+
+    @property
+    def measure(self) -> Measure:
+        return Measure(self._points, self._masses / self._masses.sum())
+
+    @property
+    def _space(self) -> Space:
+        return self.basis.space(self.basis.gram(self.measure))
+
+    def design(self) -> Design:
+        functions, size = len(self.lattice.values), self.basis.size
+        rows = np.empty((functions, len(self.centres), size))
+        for function, own, block in self._blocks():
+            rows[function, own] = block
+        units = np.repeat(np.arange(functions), len(self.centres))
+        is_fine = size >= min(len(self._points), FINE_BASIS)
+        return Design(rows.reshape(-1, size), self._space, units=units, residual_is_noise=is_fine)
+
+    def reduced(self, data: Array, folds: int) -> tuple[Design, Array]:
+        """With the weighted `data`, (functions × centres); the functions are dealt to the folds."""
+        reducer = RowReducer(folds)
+        for function, own, block in self._blocks():
+            reducer.add(np.c_[block, data[function, own]], function % folds)
+        return reducer.finish(self._space, 1.0)

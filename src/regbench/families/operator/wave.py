@@ -9,7 +9,7 @@ from regbench.errors import InputError
 from regbench.families.base import Size
 from regbench.families.formula import evaluate, formula_in
 from regbench.families.linear import LinearFamily, Model
-from regbench.families.operator.rows import Lattice, assemble
+from regbench.families.operator.rows import Lattice, Rows
 from regbench.parameters.component import Count, Positive
 from regbench.problem.arrays import Array
 from regbench.problem.basis import Basis, BasisName
@@ -95,9 +95,10 @@ class Wave(LinearFamily):
         values = np.pad(u[seen], ((0, 0), (margin, margin)), "wrap")
         lattice = Lattice(values, 0 * values, self.dx, REFINEMENT)
         basis = Basis.named(self.basis, self.cells * self.dx, self.intervals or self.cells)
-        design, measure = assemble(
+        rows = Rows(
             "nonlocal", lattice, margin + np.arange(0, len(x), REFINEMENT), basis
         )
+        design, measure = rows.design(), rows.measure
         at_points, drawn = (
             evaluate(self.kernel, r=r) for r in (measure.points, design.space.drawn_points)
         )

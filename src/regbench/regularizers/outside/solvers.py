@@ -91,8 +91,9 @@ def _solution(returned: Any, size: int) -> Array:
 class SelfTuning(OutsideSolver):
     """One fit, whatever the selector."""
 
-    def traits(self) -> Traits:
-        return replace(super().traits(), tunes_itself=True)
+    @property
+    def tunes_itself(self) -> bool:
+        return True
 
     def own_choice(self, path: Candidates) -> Choice:
         return fixed_choice(0.0, path.width)

@@ -47,11 +47,10 @@ def select_all(
     """Add one batch's scores to `part`."""
     case, start, width, shared, problem = batch
     part.saw(None, estimated.needs)
-    tunes_itself = regularizer.traits().tunes_itself
     per_selector: list[Values] = []
     shared_seconds = np.zeros((len(selectors), 1))
     for index, selector in enumerate(selectors):
-        if index == 0 or not tunes_itself:
+        if index == 0 or not regularizer.tunes_itself:
             found, watch, needs = _timed(problem, estimated.paths, regularizer, selector)
         part.saw(index, needs)
         if isinstance(found, Failure):
