@@ -7,7 +7,7 @@ import sys
 PARTS = (
     "peers", "factorisation", "components", "simulators", "iterative", "workflow", "overhead",
     "accuracy", "default_rule", "noise", "ablation", "size_limit", "prediction",
-    "sharp", "bounded", "images", "verdicts",
+    "sharp", "bounded", "images", "verdicts", "memory", "forecast",
 )  # fmt: skip
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -51,6 +51,11 @@ def families(folder: Path) -> list[list[Any]]:
         "classic": ("replicates", 200, {}),
         "holdout": ("replicates", 200, {}),
         "toeplitz": ("inputs", 10, {}),
+        "hankel": ("inputs", 10, {}),
+        "wave": ("snapshots", 20, {}),
+        "random_convolution": ("replicates", 50, {}),
+        "relaxation": ("observations", 500, {}),
+        "image": ("replicates", 20, {}),
         "deconvolution": ("n", 20_000, {"replicates": 1}),
         "operator": ("functions", 10, {}),
         "particles": ("trajectories", 1000, {"replicates": 1}),
@@ -72,7 +77,7 @@ def families(folder: Path) -> list[list[Any]]:
 
 
 def solving(regularizer: str, selector: str | None, grow_rows: bool, scale: float) -> Any:
-    columns = 10 if regularizer in ("idarr", "lsqr") else 200
+    columns = 10 if regularizer in ("idarr", "lsqr", "l1", "tv") else 200
     shape = (round(2000 * scale), 100, columns) if grow_rows else (500, 100, round(columns * scale))
     operator, data, truth, sigma = problem(*shape, low_rank=False)
     if selector == "apriori":
@@ -85,8 +90,12 @@ def solving(regularizer: str, selector: str | None, grow_rows: bool, scale: floa
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         table("Families", ("family, usual size", *HEADINGS), families(Path(folder)))
-    rows = [measured(name, partial(solving, name, None, True)) for name in BUILT_IN["regularizer"]]
-    title = "Regularizers: usually 2000 rows; 100 unknowns, 200 right-hand sides (10 if iterative)"
+    rows = [
+        measured(name, partial(solving, name, None, True))
+        for name in BUILT_IN["regularizer"]
+        if name != "tamed"
+    ]
+    title = "Regularizers: usually 2000 rows; 100 unknowns, 200 right-hand sides (10 if one by one)"
     table(title, ("regularizer", *HEADINGS), rows)
     rows = [measured(name, partial(solving, "dartr", name, False)) for name in BUILT_IN["selector"]]
     table(

@@ -1,8 +1,11 @@
 """A whole solve against the one SVD that it needs, and each selector against gcv."""
 
+from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
+from scipy.signal import lfilter
 
 import regbench
 from benchmarks.measure import problem, seconds, table
@@ -16,7 +19,34 @@ class Ridge(regbench.Filter):
         return e / (e + lam)
 
 
+def squares() -> Iterator[list[Any]]:
+    for size, kernel in (
+        (1500, "integration"),
+        (1500, "exponential"),
+        (1500, "random"),
+        (3000, "integration"),
+    ):
+        x, rng = np.linspace(0, 1, size), np.random.default_rng(0)
+        operator = {
+            "integration": np.tri(size),
+            "exponential": np.exp(-30 * abs(x[:, None] - x)),
+            "random": rng.standard_normal((size, size)),
+        }[kernel]
+        svd, row = seconds(partial(np.linalg.svd, operator), 0), [f"{size}², {kernel}"]
+        smooth, walk, white = np.sin(7 * x) + x, *rng.standard_normal((2, size))
+        correlated = lfilter([0.6], [1, -0.8], white)
+        for truth, noise in (
+            (smooth, 1e-2 * white), (np.cumsum(walk), 1e-5 * white),
+            (smooth + (x > 0.4), 1e-3 * white), (smooth, 1e-2 * correlated),
+        ):  # fmt: skip
+            data = operator @ truth + np.std(operator @ truth) * noise
+            row.append(seconds(partial(regbench.solve, operator, data), 0) / svd)
+        yield [*row, svd]
+
+
 def main() -> None:
+    headings = ("operator", "smooth", "rough", "a jump", "correlated noise", "one SVD, s")
+    table("The default on full-rank square operators, in SVDs", headings, squares())
     rows = []
     for low_rank in (False, True):
         operator, data, _, _ = problem(4000, 1000, 200, low_rank)

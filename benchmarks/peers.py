@@ -1,4 +1,4 @@
-"""l2 with gcv, and the default, beside pytikhonov, RidgeCV and LSQR."""
+"""l2 with gcv, and the default, beside pytikhonov, RidgeCV, LSQR and mgcv."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -13,6 +13,7 @@ from sklearn.linear_model import RidgeCV
 
 import regbench
 from benchmarks.measure import problem, seconds, table
+from regbench.peers.packages import reml
 
 SIZES = ((200, 50), (500, 100), (1000, 250), (2000, 500))
 COLUMNS = 500
@@ -57,6 +58,7 @@ def ratios(columns: int) -> Iterator[list[Any]]:
         )
         errors = np.linalg.norm(fit.solution - truth[:, None], axis=0)
         row = [f"{rows} × {unknowns}, {'low' if low_rank else 'full'} rank", 1e3 * own]
+        row.append(own / seconds(partial(np.linalg.svd, operator, full_matrices=False)))
         for peer, scale in peers:
             theirs = np.linalg.norm(peer() - truth[:, None], axis=0)
             accuracy = np.median(theirs / errors[: len(theirs)])
@@ -65,7 +67,7 @@ def ratios(columns: int) -> Iterator[list[Any]]:
 
 
 def main() -> None:
-    headings = ("operator", "regbench, ms", "pytikhonov", "RidgeCV", "LSQR")
+    headings = ("operator", "regbench, ms", "in thin SVDs", "pytikhonov", "RidgeCV", "LSQR")
     for columns in (COLUMNS, 1):
         title = (
             f"l2 with gcv on {columns} right-hand side(s): the peer's time (and error) over ours"
@@ -79,6 +81,26 @@ def main() -> None:
         rows.append(["low" if low_rank else "full", 1e3 * own, 1e3 * peer, peer / own])
     headings = ("rank", "adaptive, ms", "pytikhonov GCV, ms", "ratio")
     table("The default on 500 × 100 with 500 right-hand sides", headings, rows)
+    rows = []
+    for low_rank in (False, True):
+        operator, data, truth, _ = problem(140, 120, 1, low_rank)
+        own = seconds(partial(regbench.solve, operator, data))
+        peer, solution = reml(operator, data[:, 0], np.linspace(0, 1, 120), repeats=10)
+        errors = [
+            np.linalg.norm(c - truth)
+            for c in (solution, regbench.solve(operator, data[:, 0]).solution)
+        ]
+        rows.append(
+            [
+                "low" if low_rank else "full",
+                1e3 * own,
+                1e3 * peer,
+                peer / own,
+                errors[0] / errors[1],
+            ]
+        )
+    headings = ("rank", "adaptive, ms", "mgcv, ms", "ratio", "its error over ours")
+    table("The default on 140 × 120, against REML in a running R", headings, rows)
 
 
 if __name__ == "__main__":

@@ -1,17 +1,22 @@
 """The particle loops against vectorised NumPy, and a mean-field step against its two kernels."""
 
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
 from scipy.linalg import lapack
 
+import regbench
 from benchmarks.measure import peak_megabytes, seconds, table
 from regbench.families.mean_field.family import MeanField
 from regbench.families.mean_field.solver import Stepper
 from regbench.families.particles.family import Particles
 from regbench.families.particles.loops import assemble
+from regbench.families.particles.regression import even_block
+from regbench.linalg.reduction import by_qr
 
+LAM = 1e-6
 KERNELS = {
     "opinion": lambda r: r * np.where(r < 0.5**0.5, 1, 0.1 * (r < 1)),
     "lennard_jones": lambda r: (lambda c: (4 * c - c * c * c) / 3)(np.maximum(r, 0.5) ** -3),
@@ -46,30 +51,38 @@ def compiled_rows(family: Particles) -> None:
         assemble(paths, family.gap, basis.radius, basis.pieces, gram)
 
 
-def whole(family: Particles, reference: Any) -> None:
-    list(family.problems(family.draws(0, range(1), reference)))
+def blockwise(family: Particles, reference: Any) -> Any:
+    """The same rows, each block of them written out and joined to its fold's triangle by QR."""
+    [rng], basis = family.draws(0, range(1), reference).each(), family.functions
+    gram, folds = np.zeros((basis.size, basis.size)), [np.zeros((0, basis.size + 1))] * family.folds
+    block = even_block(family.trajectories, family.rows, family.folds)
+    for index, paths in enumerate(family.simulate(family.trajectories, rng, block=block)):
+        rows = assemble(paths, family.gap, basis.radius, basis.pieces, gram)
+        folds[index % family.folds] = by_qr(folds[index % family.folds], rows)
+    stack = np.vstack(folds) * (family.trajectories * family.rows / family.dimension) ** -0.5
+    return regbench.solve(stack[:, :-1], stack[:, -1], "l2", lam=LAM).solution
+
+
+def whole(family: Particles, reference: Any) -> Any:
+    [problem] = family.problems(family.draws(0, range(1), reference))
+    return regbench.solve_problem(problem, "l2", lam=LAM, single=True).solution
 
 
 def main() -> None:
     rows = []
-    for model in KERNELS:
-        family = Particles(model=model, trajectories=1024, intervals=60)
-        baseline, own = (seconds(partial(f, family), 2) for f in (numpy_rows, compiled_rows))
-        reference = family.simulation().run()
-        reduced = seconds(partial(whole, family, reference))
-        larger = family.model_copy(update={"trajectories": 10_240})
-        peaks = [peak_megabytes(partial(whole, each, reference)) for each in (family, larger)]
-        rows.append([model, 1e3 * baseline, 1e3 * own, baseline / own, 1e3 * reduced, *peaks])
+    for model, (count, intervals) in product(KERNELS, ((1024, 60), (4096, 100))):
+        family = Particles(model=model, trajectories=count, intervals=intervals)
+        baseline, own = (seconds(partial(f, family)) for f in (numpy_rows, compiled_rows))
+        ways = [partial(way, family, family.simulation().run()) for way in (whole, blockwise)]
+        (quick, slow), (found, expected) = map(seconds, ways), (way() for way in ways)
+        apart = abs(found - expected).max() / abs(expected).max()
+        row = [baseline / own, 1e3 * quick, slow / quick, apart, peak_megabytes(ways[0])]
+        rows.append([f"{model}, {count:,}, {intervals}", *row])
     headings = (
-        "model",
-        "NumPy, ms",
-        "regbench, ms",
-        "ratio",
-        "with the reduction, ms",
-        "peak MB",
-        "at 10 M",
-    )
-    table("Particle simulation and assembly, M = 1024 and 60 hats", headings, rows)
+        "model, trajectories, hats", "rows: NumPy's time over ours", "seed to estimate, ms",
+        "blockwise QR's time over it", "estimates differ by", "peak MB",
+    )  # fmt: skip
+    table("Particles", headings, rows)
 
     rows = []
     for intervals in (300, 3000, 30_000):

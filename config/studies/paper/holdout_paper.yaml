@@ -7,6 +7,6 @@ sweep:
      shuffled, collinear, tomography]
   noise: [white, correlated, uneven, heavy]
   nsr: [1e-1, 1e-2, 1e-3]
-replicates: 500
+replicates: 100
 regularizers: [adaptive, l2, dartr]
 selectors: [likelihood, pilot]

@@ -9,8 +9,8 @@ sweep:
     s1.5-t1.5-nonuniform: {smoothness: 1.5, ill_posedness: 1.5, design: linear, sigma: 0.01}
     hard: {smoothness: 1, ill_posedness: 2, truth: hard, sigma: 0.03}
     integration: {model: integration, smoothness: 1, sigma: 0.03}
-  samples: [128, 512, 2048, 8192, 32768, 131072]
-replicates: 500
+  samples: [128, 512, 2048, 8192, 32768]
+replicates: 300
 regularizers: [{name: projection, cutoff: true, label: projection}]
 selectors: [apriori]
 rates: {p: [2, 1, 4]}

@@ -42,10 +42,9 @@ def check(studies: Studies = None) -> None:
     width = max(len(name) for name in [*workflow.studies, "study"])
     print(f"{'study':{width}}  cases       fits  shards   jobs  memory a job      disk")
     for name, plan in workflow.studies.items():
-        memory = max(spec.get("memory_mb", 0) for spec in plan.by_name.values())
         print(
             f"{name:{width}} {plan.case_count:6} {plan.fits:10,} {len(plan.shards):7} "
-            f"{plan.job_count:6} {memory:10,} MB {plan.disk_bytes / 1e6:6,.0f} MB"
+            f"{plan.job_count:6} {plan.megabytes:10,} MB {plan.disk_bytes / 1e6:6,.0f} MB"
         )
     print("Valid. Memory and disk are generous estimates.")
 

@@ -24,7 +24,7 @@ class RowReducer:
     def add(self, rows: Array, group: int = 0) -> None:
         """Take in rows whose last column is the target."""
         if not self.add_normal(rows.T @ rows, len(rows), group):
-            self._factors[group] = _by_qr(self._factors[group].reshape(-1, rows.shape[1]), rows)
+            self._factors[group] = by_qr(self._factors[group].reshape(-1, rows.shape[1]), rows)
             self._counts[group] += len(rows)
 
     def add_normal(self, normal: Array, count: int, group: int = 0) -> bool:
@@ -61,7 +61,7 @@ def _by_cholesky(gram: Array, count: int) -> Array | None:
     return updated
 
 
-def _by_qr(factor: Array, rows: Array) -> Array:
+def by_qr(factor: Array, rows: Array) -> Array:
     from scipy.linalg.lapack import dgeqrt
 
     width = rows.shape[1]

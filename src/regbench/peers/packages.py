@@ -12,15 +12,20 @@ from regbench.peers.sharing import shared
 from regbench.problem.arrays import Array
 
 REML = """
-suppressMessages(library(mgcv)); given <- commandArgs(TRUE); size <- as.integer(given[2:5])
+suppressMessages(library(mgcv)); given <- commandArgs(TRUE); size <- as.integer(given[2:6])
 numbers <- readBin(given[1], "double", 1e9); m <- size[1]; n <- size[2]
 A <- matrix(numbers[1:(m * n)], m); y <- numbers[m * n + 1:m]
 at <- as.data.frame(matrix(numbers[-(1:(m * n + m))], n))
-term <- if (size[3] == 1) s(V1, k = size[4], bs = given[6]) else s(V1, V2, k = size[4])
-spline <- smoothCon(term, at, absorb.cons = FALSE)[[1]]; X <- A %*% spline$X
-fit <- if (m > 3000) bam(y ~ X - 1, paraPen = list(X = spline$S), method = "fREML") else
-  gam(y ~ X - 1, paraPen = list(X = spline$S), method = "REML")
-writeBin(as.vector(spline$X %*% coef(fit)), given[1])
+term <- if (size[3] == 1) s(V1, k = size[4], bs = given[7]) else s(V1, V2, k = size[4])
+seconds <- replicate(size[5], {
+  started <- Sys.time()
+  spline <- smoothCon(term, at, absorb.cons = FALSE)[[1]]; X <- A %*% spline$X
+  fit <- if (m > 3000) bam(y ~ X - 1, paraPen = list(X = spline$S), method = "fREML") else
+    gam(y ~ X - 1, paraPen = list(X = spline$S), method = "REML")
+  solution <<- spline$X %*% coef(fit)
+  as.numeric(Sys.time() - started, units = "secs")
+})
+writeBin(c(min(seconds), solution), given[1])
 """
 
 
@@ -46,6 +51,13 @@ def pytikhonov(A: Array, y: Array, grid: Array, bounds: Any, order: int = 2) -> 
 
 def mgcv(A: Array, y: Array, grid: Array, bounds: Any, basis: str = "tp") -> Array:
     """A spline by REML. On a line, the `basis` "ad" lets its smoothness vary."""
+    return np.clip(reml(A, y, grid, basis)[1], *bounds)
+
+
+def reml(
+    A: Array, y: Array, grid: Array, basis: str = "tp", repeats: int = 1
+) -> tuple[float, Array]:
+    """The least time that the fit took within R, and the solution."""
     points = grid.reshape(len(grid), -1)
     if points.shape[1] > 2:
         raise NotApplicable("it is set up for one or two dimensions")
@@ -54,11 +66,12 @@ def mgcv(A: Array, y: Array, grid: Array, bounds: Any, basis: str = "tp") -> Arr
         file, script = Path(folder, "numbers"), Path(folder, "reml.R")
         np.r_[A.ravel("F"), y, points.ravel("F")].tofile(file)
         script.write_text(REML)
-        arguments = map(str, (script, file, *A.shape, points.shape[1], size, basis))
+        arguments = map(str, (script, file, *A.shape, points.shape[1], size, repeats, basis))
         done = subprocess.run(["Rscript", *arguments], capture_output=True, text=True, check=False)
         if done.returncode:
             raise ArithmeticError(done.stderr.strip())
-        return np.clip(np.fromfile(file), *bounds)
+        numbers = np.fromfile(file)
+    return float(numbers[0]), numbers[1:]
 
 
 def deerlab(A: Array, y: Array, bounds: Any) -> Array:

@@ -79,7 +79,9 @@ def _derivative_factor(design: Design, order: int) -> Factor:
         # Along the line, the penalty is a triangle beside `order` more columns.
         penalty, rank = dense(space.roughness(order))[:, mesh.order], mesh.size - order
         root = np.vstack([invert_lower(penalty[:, :rank].T).T, np.zeros((order, rank))])[mesh.ranks]
-        free = np.linalg.qr(np.eye(mesh.size, order, -rank)[mesh.ranks] - root @ penalty[:, rank:])[0]
+        free = np.linalg.qr(np.eye(mesh.size, order, -rank)[mesh.ranks] - root @ penalty[:, rank:])[
+            0
+        ]
         root -= free @ (free.T @ root)
     else:
         root, free = _standard_form(dense(space.roughness(order)))

@@ -48,4 +48,3 @@ class Selection:
     @cached_property
     def rules(self) -> list[dict[str, Any]]:
         return self._methods("selector")
-

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from regbench.registry import is_users
 from regbench.study.records import Batch, Failure, Part, longest

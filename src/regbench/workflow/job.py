@@ -45,7 +45,9 @@ def main() -> None:
     except (InputError, OSError) as error:
         sys.exit(f"error: {error}")
     # Snakemake's own figure is sampled, and misses a short peak.
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
+        1 if sys.platform == "darwin" else 1024
+    )
     print(f"done in {time.perf_counter() - started:.2f} s and {peak / 1e6:.0f} MB")
     gc.freeze()
 

@@ -110,9 +110,7 @@ class StudySpecs(Specs):
             },
             {"identity": identity, "source": source} | self._place | self.resources,
         )  # fmt: skip
-        self.drawing = self.add(
-            "drawing", {}, self.resources | look, "whole"
-        )
+        self.drawing = self.add("drawing", {}, self.resources | look, "whole")
         footprint = Footprint(**ledger.entry.get("footprint", {}))
         self.is_published = ledger.holds(f"{identity} {self.drawing}") and self._checker.holds(
             footprint
@@ -237,6 +235,11 @@ class StudySpecs(Specs):
         guides = {self.by_name[rules].get("guide") for _, rules in methods} - {None}
         estimates = len(guides | {name for name, _ in methods})
         return simulations + len(self.shards) * (2 + estimates + len(methods)) + 4
+
+    @property
+    def megabytes(self) -> int:
+        """The memory of the largest job."""
+        return max(spec.get("memory_mb", 0) for spec in self.by_name.values())
 
     @property
     def disk_bytes(self) -> float:

@@ -33,7 +33,9 @@ class Lattice:
     def row_weight(self) -> float:
         return float(np.sqrt(self.dx / len(self.values)))
 
-    def integrand(self, kind: Kind, function: int, centres: Array, cells: Array, split: int) -> Array:
+    def integrand(
+        self, kind: Kind, function: int, centres: Array, cells: Array, split: int
+    ) -> Array:
         """g(x, r) at lattice indices x, and the midpoints r of these cells of width dx/split."""
         u, du, x = self.values[function], self.slopes[function], centres[:, None]
         r = (2 * cells + 1) * (self.per_step // (2 * split))

@@ -95,9 +95,7 @@ class Wave(LinearFamily):
         values = np.pad(u[seen], ((0, 0), (margin, margin)), "wrap")
         lattice = Lattice(values, 0 * values, self.dx, REFINEMENT)
         basis = Basis.named(self.basis, self.cells * self.dx, self.intervals or self.cells)
-        rows = Rows(
-            "nonlocal", lattice, margin + np.arange(0, len(x), REFINEMENT), basis
-        )
+        rows = Rows("nonlocal", lattice, margin + np.arange(0, len(x), REFINEMENT), basis)
         design, measure = rows.design(), rows.measure
         at_points, drawn = (
             evaluate(self.kernel, r=r) for r in (measure.points, design.space.drawn_points)

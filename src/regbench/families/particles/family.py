@@ -69,7 +69,8 @@ class Particles(ParticleSystem, Family):
 
     def size(self) -> Size:
         unknowns = self.functions.size
-        each = 3e-8 * self.pairs * self.observe_every + self.rows * (2e-7 + 2e-10 * unknowns**2)
+        entries = min(self.particles * (self.functions.degree + 1), unknowns / 5)
+        each = 2e-8 * self.pairs * self.observe_every + self.rows * (5e-8 + 5e-10 * entries**2)
         return Size(self.folds * (unknowns + 1), unknowns, False, self.trajectories * each)
 
     def problems(self, draws: Draws) -> Iterator[Problem]:

@@ -156,7 +156,9 @@ def assemble(
     """
     box = np.zeros(paths.shape[3]) if box is None else box
     rows = np.zeros((paths[:, 1:].size, len(gram) + 1))
-    _assemble(paths, gap, radius, pieces, gram, rows, np.zeros((0, 0)), box, *_tuples(paths, pieces))
+    _assemble(
+        paths, gap, radius, pieces, gram, rows, np.zeros((0, 0)), box, *_tuples(paths, pieces)
+    )
     return rows
 
 

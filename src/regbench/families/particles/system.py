@@ -101,5 +101,3 @@ class ParticleSystem(Simulation):
 
     def seconds(self) -> float:
         return 3e-8 * self.observe_every * max(REFERENCE_PAIRS, 2000 * self.pairs)
-
-

@@ -213,7 +213,9 @@ class _Search:
         start = Supports(regression, local, given, fitted[local], ridges)
         bare = replace(start, positions=start.positions + np.inf)
         best.grow(bare.take(self.is_rough[local]), np.zeros(1), most)
-        best.grow(start.take(self.is_rough[local] | (start.first_gain > CLEAR)), BACKGROUND_STEPS, most)
+        best.grow(
+            start.take(self.is_rough[local] | (start.first_gain > CLEAR)), BACKGROUND_STEPS, most
+        )
         return best
 
     def features(self, asked: Array, least: Array) -> Iterator[tuple[int, Featured]]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -88,7 +89,8 @@ def uneven(
     squares *= freedom.sum(axis=0) / squares.sum(axis=0)
     sizes /= sizes.max(axis=0)
     # Single precision is several times as fast, and is enough to pass over even residuals.
-    rough, _, _ = _gains(*(part.astype(np.float32) for part in (squares, sizes, freedom)), charge)
+    single = partial(np.asarray, dtype=np.float32)
+    rough, _, _ = _gains(single(squares), single(sizes), single(freedom), charge)
     if not len(columns := np.flatnonzero(rough.max(axis=0) > -1 - 1e-5 * len(squares))):
         return
     squares, sizes, freedom = (part[:, columns] for part in (squares, sizes, freedom))

@@ -160,7 +160,7 @@ def fine_priors(design: Design) -> Iterator[Prior]:
 
 
 def focused_priors(design: Design, estimates: Array) -> Iterator[tuple[Prior, Array]]:
-    """Those under a bell round where an estimate lies, each with the right-hand sides that it suits.
+    """Those under a bell round where an estimate lies, each with the columns that it suits.
 
     The bell's width and centre are rounded, so that like estimates share their factorisations.
     """
