@@ -64,7 +64,6 @@ def rows(folder: Path) -> Iterator[list[Any]]:
             [plan] = Run({"studies": [str(study)]}).plan(folder / study.stem).studies.values()
             run(sys.executable, "-m", "regbench", "run", study, "--results", folder / study.stem)
             measured = peaks(folder / study.stem)
-            print(study.stem, plan._valid.sizes[0], measured, file=sys.stderr)  # TEMP
             row += [max(measured.values()), plan.megabytes / max(measured.values())]
         yield row
 
