@@ -96,7 +96,7 @@ def test_a_step_that_is_too_large_is_refused():
 
 def test_memory_does_not_grow_with_the_trajectories():
     reference, peaks = Particles().simulation().run(), []
-    for count in (10, 2000, 20_000):
+    for count in (10, 20_000, 200_000):
         family = Particles(trajectories=count)
         tracemalloc.start()
         list(family.problems(family.draws(0, range(1), reference)))

@@ -125,7 +125,7 @@ def test_the_default_finds_spikes_and_says_so(bounds):
 
 def test_a_steep_wall_is_no_staircase():
     family = Particles(model="lennard_jones", basis="hats", intervals=60, trajectories=256)
-    fits = [regbench.solve_problem(problem) for problem in family.generate(4)]
+    fits = [regbench.solve_problem(problem) for problem in family.generate(12)]
     assert not [prior for fit in fits for prior in fit.prior if prior.startswith("jumps")]
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from contextlib import chdir
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -47,11 +48,12 @@ def library_versions(scope: Scope) -> list[str]:
     return [version(name) for name in LIBRARIES[scope]]
 
 
-def matplotlibrc() -> list[str]:
+def matplotlibrc(project: Path) -> list[str]:
     """The user's own, if there is one. Jobs run in another folder, and would not find it."""
     import matplotlib as mpl
 
-    path = Path(mpl.matplotlib_fname()).absolute()
+    with chdir(project):
+        path = Path(mpl.matplotlib_fname()).absolute()
     return [] if path.is_relative_to(mpl.get_data_path()) else [str(path)]
 
 

@@ -48,7 +48,7 @@ class Run:
         settings = read_settings(self._config)
         self.results, project = results or Path(settings.results), Path(settings.project)
         self.work, results = self.results / WORK, self.results.absolute()
-        look = {"matplotlibrc": matplotlibrc()}
+        look = {"matplotlibrc": matplotlibrc(project)}
         software: dict[Scope, Any] = {
             "numerical": self._libraries("numerical"),
             "whole": (self._libraries("whole"), [checksum(Path(p)) for p in look["matplotlibrc"]]),

@@ -50,8 +50,8 @@ SMOOTHER, CLEAR = 2.0, 3.0
 EXACT = 1e-14
 # A mode of the background is left out of the final prior if less than this share of it passes.
 FAINT = 1e-4
-# Three steps the same way, each within this many points of the last, are a slope.
-STAIR = 2.0
+# Two steps the same way within this many points leave no tread between them, and are a slope.
+STAIR = 2.5
 
 
 @dataclass
@@ -95,8 +95,7 @@ def _is_credible(atoms: Atoms, space: Space) -> bool:
 def _is_staircase(support: Supports) -> bool:
     order = np.argsort(support.places[0])[1:]  # the first step is a constant
     places, signs = support.places[0, order], np.sign(support.fit.amplitudes[0, order])
-    continues = (np.diff(places) <= STAIR) & (np.diff(signs) == 0)
-    return bool((continues[1:] & continues[:-1]).any())
+    return bool(((np.diff(places) <= STAIR) & (np.diff(signs) == 0)).any())
 
 
 @dataclass
