@@ -66,11 +66,16 @@ class Relaxation(BoundableFamily):
         peaks = SHAPES[self.peaks] if isinstance(self.peaks, str) else self.peaks
         masses = np.sum([mass * ndtr((shares - at) / width) for at, width, mass in peaks], axis=0)
         density = np.diff(masses) / (self.decades * shares[1])
-        fine = self._cell_integrals(self.decades * shares)
+        density, size = density.reshape(self.n, -1), self.size()
+        operator, clean = np.empty((size.rows, self.n)), np.zeros(size.rows)
+        for cell, values in enumerate(density):
+            fine = self._cell_integrals(self.decades * shares[REFINEMENT * cell :][: REFINEMENT + 1])
+            operator[:, cell] = fine.sum(axis=1)
+            clean += fine @ values
         return Model.of_matrix(
-            fine.reshape(len(fine), self.n, -1).sum(axis=2),
-            density.reshape(self.n, -1).mean(axis=1),
-            clean=fine @ density,
+            operator,
+            density.mean(axis=1),
+            clean=clean,
             grid=midpoints(self.decades, self.n),
             bounds=self.bounds,
         )

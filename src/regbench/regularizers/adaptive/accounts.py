@@ -4,6 +4,7 @@ All share one likelihood, that of the original rows. A whole account costs a fac
 prior, so two priors first scout each noise model, and only a promising one is made in full.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -41,6 +42,13 @@ ROUNDS = 3
 SATURATED = 0.4
 # Residuals refute a model of the noise at this many standard deviations.
 REFUTED = 3.0
+# Uneven noise gives each right-hand side its own operator and factors. Those that are held at once
+# have about this many entries in their operators.
+HELD_ENTRIES = 100_000
+
+
+def most_held(design: Design) -> int:
+    return max(HELD_ENTRIES // math.prod(design.operator.shape), 1)
 
 
 def saturation(design: Design) -> float:
@@ -148,7 +156,8 @@ class Account:
 class Inquiry:
     """All the accounts that were made of a problem, the white one first.
 
-    owners: for each right-hand side, the index of the likeliest.
+    owners: for each right-hand side, the index of the likeliest; or −1, if it is left to an inquiry
+        of fewer right-hand sides.
     """
 
     def __init__(self, problem: Problem, sigma: float | None) -> None:
@@ -194,7 +203,11 @@ class Inquiry:
         misfits = problem.data - fitted
         is_rounding = column_squares(misfits) <= 1e4 * white.rows.floor * white.rows.count
         misfits[:, is_rounding | (freedom.sum(axis=0) < 1)] = np.nan
+        most = len(self.accounts) + most_held(problem.design)
         for column, noise in uneven(fitted, misfits, freedom, white.rows.charge):
+            if len(self.accounts) == most:
+                self.owners[column] = -1
+                continue
             account, score = _reweighted(Account(problem, noise, np.array([column])))
             if score < white.score(white.scouts)[column]:
                 self._try(account)

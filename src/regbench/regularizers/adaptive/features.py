@@ -79,7 +79,8 @@ def features_in(inquiry: Inquiry) -> dict[int, Featured]:
         return found
     least = inquiry.least.copy()
     for number, account in enumerate(inquiry.accounts):
-        asked = np.flatnonzero((inquiry.owners[account.columns] == number) | (number == 0))
+        owners = inquiry.owners[account.columns]
+        asked = np.flatnonzero(owners == number if number else owners >= 0)
         for column, featured in _Search(account).features(asked, inquiry.least):
             if featured.score < least[column]:
                 least[column], found[column] = featured.score, featured

@@ -26,8 +26,8 @@ MATERN = {
     1.5: (0.1, 0.3, 1.0),
     np.inf: (0.02, 0.035, 0.06, 0.1, 0.14, 0.2, 0.3, 0.45, 1.0),
 }
-# These also come times a window, for an unknown that dies away inside its grid.
-FADING = (1.5, 0.2), (np.inf, 0.06), (np.inf, 0.1), (np.inf, 0.2)
+# This also comes times a window, for an unknown that dies away inside its grid.
+FADING = ((np.inf, 0.1),)
 # These times exp(−DECAY·x), x from 0 to 1, for a response or an interaction that falls from the
 # first point: the "stable" kernels of system identification (Pillonetto and De Nicolao, 2010).
 DECAYING, DECAY = ((1.5, 0.3), (np.inf, 0.1), (np.inf, 0.2)), 5.0
@@ -99,6 +99,12 @@ def matern(
     return Prior(name, lambda d: d.once(name, partial(compute, d)), 1.0, True, smoothness < 1)
 
 
+def _linear_factor(design: Design) -> Factor:
+    shares = _shares(_points(design, by_index=False))
+    root = design.space.embedded(np.c_[np.ones(len(shares)), 2 * shares - 1])
+    return design.once("linear", partial(factorise, design, root))
+
+
 def _walks(design: Design, orders: tuple[int, ...], is_coarse: bool) -> Iterator[Prior]:
     for order in orders:
         if min(design.space.placed.sum(), design.rows) > order + 2 + len(
@@ -148,6 +154,7 @@ def priors(design: Design) -> Iterator[Prior]:
         for pair in DECAYING if mesh.dimension == 1 else ():
             yield matern(*pair, mesh.is_uneven_line, _DECAYING)
         yield from _walks(design, COARSE_ORDERS, is_coarse=True)
+        yield Prior("linear", _linear_factor, is_coarse=True)
     elif not design.is_direct:
         raise NotApplicable("an operator too large to factor needs a grid for its unknowns")
 

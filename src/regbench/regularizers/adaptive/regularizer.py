@@ -14,7 +14,7 @@ from regbench.linalg.active_set import EXACT_UNKNOWNS
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem
 from regbench.problem.rows import informative_rows
-from regbench.regularizers.adaptive.accounts import Account, Inquiry, saturation
+from regbench.regularizers.adaptive.accounts import Account, Inquiry, most_held, saturation
 from regbench.regularizers.adaptive.bounds import Entrant, likeliest_within, localised
 from regbench.regularizers.adaptive.comparison import Contender
 from regbench.regularizers.adaptive.features import Featured, features_in
@@ -59,21 +59,26 @@ class Adaptive(OnFactors):
         seen = informative_rows(problem.changed(clean=None, normal_error=None))
         width = max(BATCH_ENTRIES // max(len(seen.data), seen.space.size), 50)
         paths: list[Candidates] = []
-        for first in range(0, problem.columns, width):
-            batch = (
-                seen
-                if width >= problem.columns
-                else seen.changed(data=seen.data[:, first : first + width])
-            )
+        batches = _runs(np.arange(problem.columns), width)
+        while batches:
+            columns = batches.pop()
+            is_whole = len(columns) == problem.columns
+            batch = seen if is_whole else seen.changed(data=seen.data[:, columns])
+            is_left = np.ones(len(columns), dtype=bool)
             with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
                 for path in _posteriors(batch, sigma):
-                    path.columns = first + np.asarray(path.columns)
+                    is_left[path.columns], path.columns = False, columns[path.columns]
                     path.weighs_rows |= seen.design is not problem.design
                     paths.append(path)
+            batches += _runs(columns[is_left], most_held(seen.design))
         return paths
 
     def retrain(self, problem: Problem, path: Candidates) -> list[Candidates]:
         raise NotApplicable("the prior was chosen from all the rows, held-out ones included")
+
+
+def _runs(columns: Array, width: int) -> list[Array]:
+    return [columns[first : first + width] for first in range(0, len(columns), width)]
 
 
 def _posteriors(problem: Problem, sigma: float | None) -> Iterator[Posterior]:
