@@ -32,11 +32,14 @@ PROBLEMS: list[tuple[dict[str, Any], int]] = [
     ({"family": "random_design", "samples": 50_000, "modes": 256}, 2),
     ({"family": "relaxation", "n": 1000, "observations": 5000}, 5),
     ({"family": "image", "n": 512}, 2),
+    ({"family": "image", "n": 64, "operator": "tomography"}, 1),
+    ({"family": "holdout", "n": 1500, "noise": "uneven"}, 3),
+    ({"family": "mean_field", "dimension": 2, "intervals": 80}, 1),
     ({"family": "matrix", "operator": "A.npy", "truth": "x.npy"}, 250),
 ]
 METHODS = {
     "the default": {},
-    "`l2`, `dartr`": {"regularizers": ["l2", "dartr"], "selectors": ["gcv", "oracle"]},
+    "three others": {"regularizers": ["l2", "dartr", "lsqr"], "selectors": ["gcv", "oracle"]},
 }
 
 

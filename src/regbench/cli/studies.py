@@ -46,7 +46,7 @@ def check(studies: Studies = None) -> None:
             f"{name:{width}} {plan.case_count:6} {plan.fits:10,} {len(plan.shards):7} "
             f"{plan.job_count:6} {plan.megabytes:10,} MB {plan.disk_bytes / 1e6:6,.0f} MB"
         )
-    print("Valid. Memory and disk are generous estimates.")
+    print("Valid. Memory and disk are upper estimates, for the built-in methods.")
 
 
 def run(

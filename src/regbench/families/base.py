@@ -31,6 +31,10 @@ class Size:
         The operator is applied, never stored.
     diagonal : bool
         It needs no factorisation.
+    picture : bool
+        The unknowns are pixels.
+    workspace : float
+        The megabytes that simulating or generating takes, if that is more than a few operators.
     """
 
     rows: int
@@ -39,6 +43,8 @@ class Size:
     seconds: float = 0.0
     implicit: bool = False
     diagonal: bool = False
+    picture: bool = False
+    workspace: float = 0.0
 
 
 @dataclass(frozen=True)

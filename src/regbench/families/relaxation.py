@@ -69,7 +69,9 @@ class Relaxation(BoundableFamily):
         density, size = density.reshape(self.n, -1), self.size()
         operator, clean = np.empty((size.rows, self.n)), np.zeros(size.rows)
         for cell, values in enumerate(density):
-            fine = self._cell_integrals(self.decades * shares[REFINEMENT * cell :][: REFINEMENT + 1])
+            fine = self._cell_integrals(
+                self.decades * shares[REFINEMENT * cell :][: REFINEMENT + 1]
+            )
             operator[:, cell] = fine.sum(axis=1)
             clean += fine @ values
         return Model.of_matrix(

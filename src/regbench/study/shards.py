@@ -14,6 +14,7 @@ import numpy as np
 from regbench.families.base import Size
 from regbench.problem.arrays import Array
 from regbench.problem.problem import can_factor
+from regbench.study import memory
 
 BLOCK_REPLICATES, BLOCK_ENTRIES = 250, 2_000_000
 SHARD_SECONDS, SHARD_BYTES = 15.0, 100_000_000
@@ -24,27 +25,27 @@ Block = tuple[str, int, int]
 
 @dataclass
 class Shard:
-    """Rough costs of one job: its time, its stored data, and the workspace of its largest solve."""
+    """Rough costs of one job: its time, its stored data, and the size and width of its solves."""
 
     blocks: list[Block] = field(default_factory=list)
     seconds: float = 0.0
     stored_bytes: float = 0.0
-    working_bytes: float = 0.0
+    solves: set[tuple[Size, int]] = field(default_factory=set)
 
-    @property
-    def memory_mb(self) -> int:
-        return int(500 + (5 * self.stored_bytes + self.working_bytes) / 1e6)
+    def megabytes(self, fits_default: bool) -> int:
+        solving = max(memory.solving(*solve, fits_default) for solve in self.solves)
+        return int(memory.COMPUTING + 2e-6 * self.stored_bytes + solving)
 
     @property
     def minutes(self) -> int:
-        # Adaptive factors twenty priors, and a cluster's core may be slow.
+        # Adaptive factors thirty priors, and a cluster's core may be slow.
         return int(5 + 30 * self.seconds / 60)
 
     def add(self, other: "Shard") -> None:
         self.blocks += other.blocks
         self.seconds += other.seconds
         self.stored_bytes += other.stored_bytes
-        self.working_bytes = max(self.working_bytes, other.working_bytes)
+        self.solves |= other.solves
 
 
 def block_length(size: Size) -> int:
@@ -57,16 +58,15 @@ def _block(case: str, start: int, stop: int, size: Size) -> Shard:
     count, entries, length = stop - start, size.rows * size.unknowns, size.rows + size.unknowns
     operators = 1 if size.shared else count
     stored = 8 * (count * length + operators * (length if size.implicit else entries))
-    working: float
     if size.diagonal:
-        seconds, working = 2e-5 * length + count * 1e-7 * length, 8 * 5000 * length
+        seconds = 2e-5 * length + count * 1e-7 * length
     elif can_factor(size.rows, size.unknowns):
         rank = min(size.rows, size.unknowns)
-        seconds = operators * (2e-3 + 2e-10 * entries * rank) + count * (1e-4 + 1e-9 * entries)
-        working = 8 * (8 * entries + 80 * count * length)
+        seconds = operators * (2e-3 + 2e-10 * entries * rank) + count * (5e-4 + 1e-9 * entries)
     else:
-        seconds, working = count * 2e-5 * length, 8 * (100 * length + 6e7)
-    return Shard([(case, start, stop)], operators * size.seconds + seconds, stored, working)
+        seconds = count * 2e-5 * length
+    solves = {(size, count // operators)}
+    return Shard([(case, start, stop)], operators * size.seconds + seconds, stored, solves)
 
 
 def make_shards(

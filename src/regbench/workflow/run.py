@@ -14,6 +14,7 @@ from typing import Any
 from regbench.bundle import bundle_root
 from regbench.errors import InputError
 from regbench.io.atomic import checksum, write_text
+from regbench.study import memory
 from regbench.study.ledger import BOARD_FILES, PAGE, STUDY_FILES, Ledger, refuse_foreign_page
 from regbench.study.modules import beside_study
 from regbench.study.settings import read_settings, study_path
@@ -63,12 +64,13 @@ class Run:
                 work, valid = results / WORK / study.name, validate(study)
                 self.studies[study.name] = StudySpecs(valid, software, look, home, work, ledger)
         self._ledgers[REPORT], self._report = Ledger.of_leaderboard(results), Specs(software)
-        fits = sum(study.fits for study in self.studies.values())
+        # The page holds every study's results.
+        beyond = (s.resources["memory_mb"] - memory.PRESENTING for s in self.studies.values())
         assemblies = [[name, study.assembly] for name, study in self.studies.items()]
         self.page = self._report.add(
             "page",
             {"studies": assemblies},
-            {"memory_mb": 1000 + fits // 5000, "minutes": 10} | look,
+            {"memory_mb": memory.PRESENTING + sum(beyond), "minutes": 10} | look,
             "whole",
         )
         return self
@@ -126,8 +128,10 @@ class Run:
 
     def resource(self, kind: str, wildcard: str) -> Callable[..., int]:
         """The memory or time in the spec that this wildcard names, doubled at each retry."""
+        more = memory.HEADROOM * (kind == "memory_mb")
         return lambda wildcards, attempt: (
-            self.spec(wildcards.get("study", REPORT), wildcards[wildcard])[kind] << attempt - 1
+            (self.spec(wildcards.get("study", REPORT), wildcards[wildcard])[kind] + more)
+            << attempt - 1
         )
 
     def job(self, wildcards: Any, output: Any) -> str:

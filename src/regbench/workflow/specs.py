@@ -23,6 +23,7 @@ from regbench.registry import is_users
 from regbench.regularizers.adaptive.regularizer import Adaptive
 from regbench.regularizers.baseline import DEFAULT_REGULARIZER
 from regbench.selectors.pilot import Pilot
+from regbench.study import memory
 from regbench.study.ledger import Ledger
 from regbench.study.model import Method
 from regbench.study.records import Failure
@@ -86,8 +87,9 @@ class StudySpecs(Specs):
         resolved, pairs = valid.resolved(), len(study.regularizers) * len(study.selectors)
         self.case_count = len(cases)
         self.fits = len(cases) * spec.replicates * pairs
+        unknowns = max(size.unknowns for size in valid.sizes)
         self.resources = {
-            "memory_mb": 1000 + self.fits * 200 // 10**6 + len(cases) * pairs // 20,
+            "memory_mb": memory.presenting(self.fits, len(cases) * pairs, unknowns),
             "minutes": 10 + self.fits // 100_000,
         }
         whole = {
@@ -182,10 +184,14 @@ class StudySpecs(Specs):
         shards = make_shards(sizes, spec.replicates, spec.shards, self._earlier_shards())
         if len(shards) * (2 + 2 * len(self._valid.study.regularizers)) > MAX_JOBS:
             raise InputError(f"shards: makes more than the limit of {MAX_JOBS:,} jobs")
-        named = {}
+        study, named = self._valid.study, {}
+        fits_default = any(
+            isinstance(method.component, Adaptive | Pilot)
+            for method in (*study.regularizers, *study.selectors)
+        )
         for shard in shards:
             content, aside = self._shard(shard.blocks)
-            resources = {"memory_mb": shard.memory_mb, "minutes": shard.minutes}
+            resources = {"memory_mb": shard.megabytes(fits_default), "minutes": shard.minutes}
             named[self.add("shard", content, aside | resources)] = shard
         return named
 
@@ -225,7 +231,8 @@ class StudySpecs(Specs):
             "files": self._files(simulation),
             "editions": self._edition(written["family"]),
         }
-        resources = {"memory_mb": 2000, "minutes": int(10 + simulation.seconds() / 10)}
+        megabytes = int(memory.COMPUTING + self._valid.sizes[case].workspace)
+        resources = {"memory_mb": megabytes, "minutes": int(10 + simulation.seconds() / 10)}
         return self.add("simulation", content, {"case": written} | self._place | resources)
 
     @property

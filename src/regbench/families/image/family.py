@@ -36,9 +36,10 @@ class Image(BoundableFamily):
         shape = (self.n, self.n) if self.picture is None else self.picture.image("picture").shape
         pixels = shape[0] * shape[1]
         if self.operator != "tomography":
-            return Size(pixels, pixels, seconds=2e-6 * pixels, implicit=True)
-        seconds = 2e-6 * pixels * self.angles
-        return Size(self.angles * detectors(shape), pixels, seconds=seconds, implicit=True)
+            return Size(pixels, pixels, seconds=2e-6 * pixels, implicit=True, picture=True)
+        seconds, workspace = 2e-6 * pixels * self.angles, pixels * (1.5e-3 + 8e-5 * self.angles)
+        rows = self.angles * detectors(shape)
+        return Size(rows, pixels, seconds=seconds, implicit=True, picture=True, workspace=workspace)
 
     def model(self, rng: np.random.Generator) -> Model:
         if self.picture is None:

@@ -91,16 +91,12 @@ class MeanField(MeanFieldEquation, Family):
         return MeanFieldEquation(**{name: getattr(self, name) for name in shared})
 
     def size(self) -> Size:
-        cells = self.reach
-        return Size(
-            cells + 1,
-            cells,
-            False,
-            (2e-10 * cells + 1e-7 * (self.dimension - 1))
-            * self.snapshots
-            * self.intervals**self.dimension
-            * cells,
+        cells, observed = self.reach, self.snapshots * self.intervals**self.dimension
+        seconds = (2e-10 * cells + 1e-7 * (self.dimension - 1)) * observed * cells
+        workspace = 8e-6 * (
+            2 * self.snapshots * self.fine_intervals**self.dimension + 12 * observed
         )
+        return Size(cells + 1, cells, False, seconds, workspace=workspace)
 
     def problems(self, draws: Draws) -> Iterator[Problem]:
         stride = self.fine_intervals // self.intervals

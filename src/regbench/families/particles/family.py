@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from regbench.families.base import Draws, Family, Size, with_defaults
 from regbench.families.particles.regression import even_block, regress
-from regbench.families.particles.system import ParticleSystem
+from regbench.families.particles.system import BLOCK_ROWS, ParticleSystem
 from regbench.parameters.component import Count, Positive
 from regbench.problem.basis import Basis, BasisName
 from regbench.problem.problem import Picture, Problem
@@ -71,7 +71,11 @@ class Particles(ParticleSystem, Family):
         unknowns = self.functions.size
         entries = min(self.particles * (self.functions.degree + 1), unknowns / 5)
         each = 2e-8 * self.pairs * self.observe_every + self.rows * (5e-8 + 5e-10 * entries**2)
-        return Size(self.folds * (unknowns + 1), unknowns, False, self.trajectories * each)
+        workspace = (
+            260 + 8e-6 * (4 * BLOCK_ROWS + 2 * self.folds * unknowns) * unknowns
+        )  # and numba
+        rows, seconds = self.folds * (unknowns + 1), self.trajectories * each
+        return Size(rows, unknowns, False, seconds, workspace=workspace)
 
     def problems(self, draws: Draws) -> Iterator[Problem]:
         basis, reference = self.functions, draws.simulated

@@ -53,7 +53,8 @@ class RandomDesign(Family):
 
     def size(self) -> Size:
         seconds = self.samples * self.modes * (1e-8 + 2e-10 * self.modes)
-        return Size(self.folds * (self.modes + 1), self.modes, False, seconds)
+        workspace = 4e-5 * BLOCK_SAMPLES * self.modes
+        return Size(self.folds * (self.modes + 1), self.modes, False, seconds, workspace=workspace)
 
     def problems(self, draws: Draws) -> Iterator[Problem]:
         model = CosineModel(self.ill_posedness) if self.model == "cosine" else HaarModel()
@@ -129,6 +130,8 @@ def _density(design: str, x: Array) -> Array:
 def _stability(model: NestedModel, design: str, modes: int) -> constants.Stability:
     """B_ν by the midpoint rule, on four times the functions that methods see."""
     x = midpoints(1, 64 * 2 ** int(np.ceil(np.log2(modes))))
-    images = model.images(x, 4 * modes)
-    weighted = images[:, :modes] * _density(design, x)[:, None] / len(x)
-    return constants.measure_stability(weighted.T @ images)
+    weights, gram = _density(design, x) / len(x), np.zeros((modes, 4 * modes))
+    for first in range(0, len(x), step := BLOCK_SAMPLES // 4):
+        images = model.images(x[first : first + step], 4 * modes)
+        gram += (images[:, :modes].T * weights[first : first + step]) @ images
+    return constants.measure_stability(gram)

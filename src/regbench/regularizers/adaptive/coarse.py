@@ -23,12 +23,15 @@ def coarse(design: Design) -> tuple[Design, Any]:
     return design.once("coarse", lambda: _coarse(design))
 
 
+def coarse_size(rows: int, unknowns: int) -> int:
+    return max(int(COARSE_SIZE * min(COARSE_REACH / max(rows, unknowns), 1) ** 0.5), 16)
+
+
 def _coarse(design: Design) -> tuple[Design, Any]:
     from scipy import sparse
 
     space = design.space
-    size = max(int(COARSE_SIZE * min(COARSE_REACH / max(design.operator.shape), 1) ** 0.5), 16)
-    splines, places = _splines(space.differentiable(1), size)
+    splines, places = _splines(space.differentiable(1), coarse_size(*design.operator.shape))
     lift = sparse.hstack([space.embedded(splines), sparse.csr_array(space.free_directions)])
     lift = lift.multiply(space.estimated[:, None]).tocsc()
     own = Space(

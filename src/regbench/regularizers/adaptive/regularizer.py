@@ -57,9 +57,8 @@ class Adaptive(OnFactors):
     def candidates(self, problem: Problem) -> list[Candidates]:
         sigma = (problem.sigma or None) if self.known_noise or problem.sigma_is_given else None
         seen = informative_rows(problem.changed(clean=None, normal_error=None))
-        width = max(BATCH_ENTRIES // max(len(seen.data), seen.space.size), 50)
         paths: list[Candidates] = []
-        batches = _runs(np.arange(problem.columns), width)
+        batches = _runs(np.arange(problem.columns), batch_width(len(seen.data), seen.space.size))
         while batches:
             columns = batches.pop()
             is_whole = len(columns) == problem.columns
@@ -75,6 +74,10 @@ class Adaptive(OnFactors):
 
     def retrain(self, problem: Problem, path: Candidates) -> list[Candidates]:
         raise NotApplicable("the prior was chosen from all the rows, held-out ones included")
+
+
+def batch_width(rows: int, unknowns: int) -> int:
+    return max(BATCH_ENTRIES // max(rows, unknowns), 50)
 
 
 def _runs(columns: Array, width: int) -> list[Array]:

@@ -1,0 +1,42 @@
+"""The memory that a job will take, in MB. `benchmarks/forecast.py` sets it against what jobs took.
+
+The factors count the arrays that are alive at the peak, on an operator of full rank.
+"""
+
+from regbench.families.base import Size
+from regbench.problem.problem import can_factor
+from regbench.regularizers.adaptive.coarse import COARSE_SIZE, coarse_size
+from regbench.regularizers.adaptive.pictures import DENSE_UNKNOWNS
+from regbench.regularizers.adaptive.regularizer import batch_width
+
+# Python with NumPy and SciPy; and with pandas and Matplotlib too, drawing a page.
+COMPUTING, PRESENTING = 90, 330
+# A cluster is asked for this much more, for users' own code.
+HEADROOM = 700
+NUMBER = 8e-6
+
+
+def solving(size: Size, columns: int, fits_default: bool) -> float:
+    """Beyond the stored data, for one block."""
+    rows, unknowns = size.rows, size.unknowns
+    length, rank = rows + unknowns, min(rows, unknowns)
+    batch = min(columns, batch_width(rows, unknowns)) * length * fits_default
+    numbers: float
+    if size.diagonal:
+        numbers = 600 * length + 30 * batch
+    elif size.picture and unknowns > DENSE_UNKNOWNS:
+        numbers = (40 + 4 * columns) * length
+    elif can_factor(rows, unknowns):
+        numbers = (2 + 2 * size.implicit) * rows * unknowns + 10 * rank**2 + 2 * columns * length
+        # The factors of its priors, under a second model of the noise too.
+        priors = 6 * rank**2 + 280 * min(rank, COARSE_SIZE) ** 2 + 150 * unknowns + 20 * batch
+        numbers += priors * fits_default
+    else:
+        images = 4.5 * rows * coarse_size(rows, unknowns) * fits_default
+        numbers = images + (60 + 4 * columns) * length
+    return max(NUMBER * numbers, size.workspace)
+
+
+def presenting(fits: int, curves: int, unknowns: int) -> int:
+    """curves: the cases times the methods, each of which keeps an estimate of so many unknowns."""
+    return int(PRESENTING + 2e-4 * fits + curves * (0.03 + 3 * NUMBER * unknowns))
