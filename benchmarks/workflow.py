@@ -69,6 +69,12 @@ def main() -> None:
         headings = ("kernel", "fits", "cores", "wall, s", "largest process, MB", *STAGES)
         table("A Fredholm study of 5 cases and 20 methods; seconds by stage", headings, rows)
 
+        default = {"regularizers": ["adaptive", "l2", "l2rho", "dartr", "h1"], "replicates": 10_000}
+        default["selectors"] = ["pilot", "gcv", "likelihood", "oracle"]
+        one, two = (run_study(folder, f"default{n}", n, **default).wall for n in (1, 2))
+        headings = ("1 core, s", "2 cores, s", "gain")
+        table("A million fits, with the default among them", headings, [[one, two, one / two]])
+
         dry = run_study(folder, "dry", 2, "--dry-run", replicates=10_000, shards=167)
         table("A dry run", ("jobs", "s"), [[167 * 12 + 6, dry.wall]])
 

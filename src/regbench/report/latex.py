@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 
 from pylatexenc.latexencode import unicode_to_latex
 
@@ -21,6 +22,7 @@ class Markup(str):
     """LaTeX that is regbench's own, and needs no wrapping."""
 
 
+@cache
 def _letter(letter: str) -> str:
     if not letter.isprintable():
         return "?"

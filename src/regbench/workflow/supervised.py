@@ -3,6 +3,7 @@
 `python -m regbench.workflow.supervised LOCK ARGUMENTS...`, with a pipe as its input.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -43,7 +44,14 @@ def main() -> None:
     threading.Thread(target=_stop_when_closed, args=[os.dup(0)], daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.argv = ["snakemake", *arguments]
-    snakemake()
+    try:
+        snakemake()
+    finally:
+        # Its scheduler leaves a timer that would keep the process for a second more.
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):
+                thread.cancel()
+        gc.freeze()
 
 
 if __name__ == "__main__":
