@@ -23,7 +23,12 @@ from regbench.regularizers.adaptive.comparison import (
     winners,
 )
 from regbench.regularizers.adaptive.evidence import Rows
-from regbench.regularizers.adaptive.noise import Noise, plausible_correlations, uneven
+from regbench.regularizers.adaptive.noise import (
+    Noise,
+    plausible_correlations,
+    refined_correlations,
+    uneven,
+)
 from regbench.regularizers.adaptive.priors import (
     Prior,
     fine_priors,
@@ -186,13 +191,20 @@ class Inquiry:
             self.least[won], self.owners[won] = score[better], len(self.accounts)
             self.accounts.append(rival)
 
-    def _try_correlated(self, correlations: list[float]) -> None:
+    def _scout(self, correlations: list[float]) -> Array:
+        """The scores of all that have been scouted, these too."""
         white = self.white
-        self._scouted = [
+        self._scouted += [
             Account(white.original, Noise.correlated(c), white.columns) for c in correlations
         ]
-        scores = np.array([account.score(account.scouts) for account in self._scouted])
-        is_promising = scores.min(axis=0) < white.score(white.scouts) + white.rows.charge / 2
+        return np.array([account.score(account.scouts) for account in self._scouted])
+
+    def _try_correlated(self, correlations: list[float]) -> None:
+        white, scores = self.white, self._scout(correlations)
+        plain, rows = white.score(white.scouts), white.rows
+        is_promising = scores.min(axis=0) < plain + rows.charge / 2
+        scores = np.vstack([plain + rows.charge, scores])[:, is_promising]
+        scores = self._scout(refined_correlations([0.0, *correlations], scores, rows.count))
         for index in np.unique(scores.argmin(axis=0)[is_promising]):
             columns = np.flatnonzero(is_promising & (scores.argmin(axis=0) == index))
             self._try(Account(white.original, self._scouted[index].noise, columns))

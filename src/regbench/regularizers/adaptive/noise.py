@@ -13,7 +13,9 @@ from regbench.problem.arrays import Array, Matrix
 from regbench.problem.rows import mixed_rows
 
 CORRELATIONS = (0.4, 0.7, 0.88, 0.96, 0.99)
-# With this many rows, the likelihood tells those correlations apart beyond doubt.
+# Those are near enough to any other for this many rows; for four times as many, twice as fine.
+ROWS_A_STEP = 200
+# With this many rows, a residual shows its correlation.
 LONG_RESIDUAL = 2000
 # The variance follows this power of the signal.
 POWERS = {"counting": 1, "relative": 2}
@@ -73,9 +75,34 @@ def plausible_correlations(misfits: Array, freedom: Array) -> list[float]:
         return []
     if len(misfits) < LONG_RESIDUAL or used.max() > 0.02:
         return list(CORRELATIONS)
-    gaps = np.abs(np.arctanh([0, *CORRELATIONS])[:, None] - np.arctanh(seen))
-    is_near = (gaps < gaps.min(axis=0) + 0.2).any(axis=1)
-    return [c for c, near in zip(CORRELATIONS, is_near[1:], strict=True) if near]
+    return _rounded(seen, len(misfits))
+
+
+def refined_correlations(tried: list[float], scores: Array, rows: int) -> list[float]:
+    """Further ones to try, from the scores of these (tried × right-hand sides), which rise.
+
+    The likelihood of many rows is so sharp that a rough prior would win by making up the difference
+    between the true correlation and the nearest one tried.
+    """
+    if len(tried) < 3 or not scores.size:
+        return []
+    found, middles = [], scores.argmin(axis=0).clip(1, len(tried) - 2)
+    # The whitened residual's squares, which are a parabola in the correlation.
+    squares = np.exp(2 * (scores - scores.min(axis=0)) / rows)
+    for column, middle in enumerate(middles):
+        near = slice(middle - 1, middle + 2)
+        bend, slope, _ = np.linalg.solve(np.vander(tried[near]), squares[near, column])
+        found += [-slope / (2 * bend)] if bend > 0 else []
+    return [c for c in _rounded(np.array(found), rows) if c not in tried]
+
+
+def _rounded(correlations: Array, rows: int) -> list[float]:
+    """To CORRELATIONS and to steps between them, so that right-hand sides share their factors."""
+    knots, steps = np.arctanh([0, *CORRELATIONS]), math.ceil(math.sqrt(rows / ROWS_A_STEP))
+    indices = np.arange(len(knots))
+    places = np.interp(np.arctanh(correlations.clip(0, CORRELATIONS[-1])), knots, indices)
+    places = np.unique(np.round(places[places > 0] * steps)) / steps
+    return np.tanh(np.interp(places[places > 0], indices, knots)).round(4).tolist()
 
 
 def uneven(
