@@ -5,6 +5,7 @@ prior, so two priors first scout each noise model, and only a promising one is m
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from regbench.problem.arrays import Array, column_squares
 from regbench.problem.problem import Design, Problem
 from regbench.regularizers.adaptive.coarse import coarse
 from regbench.regularizers.adaptive.comparison import (
+    FAR,
     Contender,
     contend,
     freedom_of,
@@ -141,9 +143,9 @@ class Account:
     def score(self, contenders: list[Contender]) -> Array:
         return np.min([c.evidences for c in contenders], axis=0) + self.overhead
 
-    def residuals(self, contenders: list[Contender]) -> tuple[Array, Array]:
-        """The winners' fitted values, and 1 − the hat matrix's diagonal."""
-        best, leverage = winners(contenders), np.empty(self.problem.data.shape)
+    def _hats(self, contenders: list[Contender]) -> Iterator[tuple[Array, Array, Array]]:
+        """Each winner's right-hand sides, and its hat matrices' vectors and eigenvalues."""
+        best = winners(contenders)
         for index in np.unique(best):
             own, contender = best == index, contenders[index]
             modes, operator = contender.path.modes, contender.design.operator
@@ -153,9 +155,27 @@ class Account:
             if modes.offset_noise is not None:
                 vectors = np.hstack([vectors, modes.offset_noise])
                 passed = np.hstack([passed, np.ones((len(passed), modes.offset_noise.shape[1]))])
-            leverage[:, own] = (operator @ vectors) ** 2 @ passed.T
-        fitted = self.original.design.operator @ means_of(contenders, best)
+            yield own, operator @ vectors, passed
+
+    def residuals(self, contenders: list[Contender]) -> tuple[Array, Array]:
+        """The winners' fitted values, and 1 − the hat matrix's diagonal."""
+        leverage = np.empty(self.problem.data.shape)
+        for own, vectors, passed in self._hats(contenders):
+            leverage[:, own] = vectors**2 @ passed.T
+        fitted = self.original.design.operator @ means_of(contenders, winners(contenders))
         return fitted, np.clip(1 - leverage, 1e-9, 1)
+
+    @property
+    def lag_excess(self) -> Array:
+        """By how many standard deviations the likelihood rises with a correlation of neighbours."""
+        excess, data = np.empty(self.problem.columns), self.problem.data
+        for own, vectors, passed in self._hats(self.contenders):
+            misfits = data[:, own] - vectors @ (passed.T * (vectors.T @ data[:, own]))
+            left = len(data) - passed.sum(axis=1)
+            noise = np.vecdot(misfits, data[:, own], axis=0) / left
+            seen = np.vecdot(misfits[1:], misfits[:-1], axis=0) / noise
+            excess[own] = (seen + passed @ np.vecdot(vectors[1:], vectors[:-1], axis=0)) / left**0.5
+        return excess
 
 
 class Inquiry:
@@ -203,6 +223,9 @@ class Inquiry:
         white, scores = self.white, self._scout(correlations)
         plain, rows = white.score(white.scouts), white.rows
         is_promising = scores.min(axis=0) < plain + rows.charge / 2
+        # Detail that the scouts miss looks correlated to them. Then the winner's residual must, too.
+        if (is_missed := is_promising & (scores.min(axis=0) > self.least + FAR)).any():
+            is_promising &= ~is_missed | (white.lag_excess > REFUTED / 2)
         scores = np.vstack([plain + rows.charge, scores])[:, is_promising]
         scores = self._scout(refined_correlations([0.0, *correlations], scores, rows.count))
         for index in np.unique(scores.argmin(axis=0)[is_promising]):

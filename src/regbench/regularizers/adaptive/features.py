@@ -195,9 +195,11 @@ class _Search:
     def best(self, atoms: Atoms, local: Array, goals: Array, like: Iterable[Supports] = ()) -> Best:
         """Starting from nothing, with and without a background; and from the supports `like`."""
         regression, best = self.regression(atoms), Best(goals)
+        most = np.minimum(self.gaussian[0] // FREEDOM_EACH, MOST_FEATURES)
         for _, group in groupby(sorted(like, key=attrgetter("count")), attrgetter("count")):
             start = joined(list(group), regression).slid().tuned(BACKGROUND_STEPS)
             best.note(start)
+            most[start.columns] = np.minimum(most[start.columns], start.count + 1)
             best.prune(start, BACKGROUND_STEPS)
             # If those fit far worse, no other start will do.
             local = np.setdiff1d(
@@ -205,7 +207,6 @@ class _Search:
             )
         if not len(local):
             return best
-        most = np.minimum(self.gaussian[0] // FREEDOM_EACH, MOST_FEATURES)
         # At first, an amplitude may be that of one atom that explains all the data.
         noise, fitted = self.background.evidence.variance, self.positions
         ridges = regression.squares.sum(axis=0).mean() * (noise / self.account.rows.total)[local]
@@ -230,9 +231,10 @@ class _Search:
         asked = asked[self.may_be_sharp(asked)]
         # A function on a basis has no spikes: one would be as high as the basis is fine.
         kinds = (True, False) if account.problem.space.basis is None else (True,)
+        goals = self.alone - behind if len(asked) else behind
         for are_steps in kinds if len(asked) else ():
             atoms = Atoms(size, are_steps)
-            sharp = self.best(atoms, asked, self.alone - behind - MARGINS[are_steps])
+            sharp = self.best(atoms, asked, goals - MARGINS[are_steps])
             for local, (kind, support) in self.with_blurs(atoms, sharp).items():
                 # Where the search is blind to the misfit, enough atoms of any kind would pass.
                 is_exact = (
@@ -243,6 +245,7 @@ class _Search:
                     continue
                 if kind == atoms and are_steps and _is_staircase(support):
                     continue
+                goals[local] = min(goals[local], support.score[0] + HOPE)
                 yield int(account.columns[local]), self.featured(local, kind, support)
 
     @cached_property
