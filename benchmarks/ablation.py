@@ -16,6 +16,8 @@ REMOVED = {
     "fractional priors": (priors, "FRACTIONS", ()),
     "Matérn priors": (priors, "MATERN", {}),
     "fading priors": (priors, "FADING", ()),
+    "decaying priors": (priors, "DECAYING", ()),
+    "focused priors": (priors, "FOCUSED", ()),
     "jumps and spikes": (features, "FREEDOM_EACH", np.inf),
     "their margins": (features, "MARGINS", (0.0, 0.0)),
     "the free trend": (priors, "COARSE_ORDERS", ()),

@@ -1,8 +1,11 @@
 """What the defaults give when the caller says nothing more, on inputs that mislead plain rules."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 import scipy.sparse
+from scipy import stats
 from scipy.signal import lfilter
 from scipy.sparse.linalg import LinearOperator
 
@@ -10,7 +13,9 @@ import regbench
 from regbench.families.mean_field.family import MeanField
 from regbench.families.toeplitz import Toeplitz
 from regbench.problem import problem as problem_module
-from tests.helpers import SMALL, relative
+from regbench.regularizers.adaptive import accounts, priors
+from regbench.regularizers.adaptive.noise import _improbabilities
+from tests.helpers import SMALL, bell, relative
 
 
 def hump(x, centre, width):
@@ -79,11 +84,15 @@ def uneven_noise(model, clean):
         "relative": 0.02 * clean,
         "counting": 0.01 * np.sqrt(clean),
         "local": np.where(rows > 190, 0.1, 0.003),
+        "rising": 0.003 * 8 ** (rows / len(rows)),
+        "heavy-tailed": np.where(rows % 23 == 5, 0.08, 0.005),
     }[model]
     return sigma[:, None] * draws[200:], np.diag(sigma**2)
 
 
-@pytest.mark.parametrize("model", ["white", "relative", "counting", "correlated", "local"])
+@pytest.mark.parametrize(
+    "model", ["white", "relative", "counting", "correlated", "local", "rising", "heavy-tailed"]
+)
 def test_undeclared_noise_is_named_and_costs_little(model):
     operator, truth = relaxation()
     noise, covariance = uneven_noise(model, operator @ truth)
@@ -92,6 +101,73 @@ def test_undeclared_noise_is_named_and_costs_little(model):
     assert np.mean([name.startswith(model) for name in fit.noise_model]) >= 0.75
     assert errors(fit, truth).mean() < 1.3 * errors(told, truth).mean()
     assert np.mean(abs(fit.solution - truth[:, None]) <= 1.96 * fit.std) >= 0.9
+
+
+def test_the_heavy_tailed_score_is_students_law():
+    misfits = np.linspace(-30, 30, 41)
+    weights = 5 / (4 + misfits**2)
+    score = _improbabilities(weights) - stats.norm.logpdf(misfits, scale=weights**-0.5)
+    np.testing.assert_allclose(score, -stats.t.logpdf(misfits, 4), rtol=1e-12)
+
+
+@pytest.mark.parametrize("correlation", [0.55, 0.8])
+def test_a_long_record_has_its_correlation_found_and_not_fitted(correlation):
+    operator, truth = np.tri(800), smear(800, 1)[1]
+    draws = np.random.default_rng(1).standard_normal((900, 10))
+    noise = lfilter([np.sqrt(1 - correlation**2)], [1, -correlation], draws, axis=0)[100:]
+    fit = regbench.solve(operator, (operator @ truth)[:, None] + noise)
+    found = [float(name.removeprefix("correlated")) for name in fit.noise_model]
+    assert np.median(found) == pytest.approx(correlation, abs=0.03)
+    assert errors(fit, truth).max() < 0.1
+
+
+def test_right_hand_sides_with_their_own_weights_share_the_memory(monkeypatch):
+    operator, truth = relaxation()
+    data = (operator @ truth)[:, None] + uneven_noise("relative", operator @ truth)[0]
+    fits, peaks = [regbench.solve(operator, data)], []
+    for held in (8, 1):
+        monkeypatch.setattr(accounts, "HELD_ENTRIES", held * operator.size)
+        tracemalloc.start()
+        fits.append(regbench.solve(operator, data))
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert relative(fits[2].solution, fits[1].solution) < 1e-7
+    assert relative(fits[2].std, fits[1].std) < 1e-7
+    assert peaks[1] < peaks[0] / 2
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    [
+        ("linear", lambda x: 2 - 3 * x),
+        ("decaying", lambda x: np.exp(-5 * x) * np.cos(9 * x)),
+        ("within", lambda x: bell(x, 0.3, 0.05)),
+    ],
+)
+def test_a_truth_that_suits_a_prior_gains_by_it(name, shape, monkeypatch):
+    operator, truth = smear(80, 0.1)[0], shape(np.linspace(0, 1, 80))
+    data = noised(operator @ truth, 0.01, 40)
+    fit = regbench.solve(operator, data)
+    assert np.mean([name in prior for prior in fit.prior]) > 0.7
+    monkeypatch.setattr(accounts, "focused_priors", lambda *_: ())
+    monkeypatch.setattr(
+        accounts, "priors", lambda design: (p for p in priors.priors(design) if name not in p.name)
+    )
+    assert errors(fit, truth).mean() < 0.9 * errors(regbench.solve(operator, data), truth).mean()
+
+
+@pytest.mark.parametrize("is_even", [True, False])
+def test_priors_that_share_their_modes_lose_little(is_even, monkeypatch):
+    x = np.linspace(0, 1, 300)
+    operator = np.sinc(90 * (x[:, None] - x)) ** 2 + 0.01 * np.eye(300)
+    operator *= 1 if is_even else 0.05 + x
+    truth = operator.T @ np.random.default_rng(6).standard_normal(300) / abs(operator).sum(axis=0)
+    data = noised(operator @ truth, 1e-2, 6)
+    apart = regbench.solve(operator, data)
+    monkeypatch.setattr(priors, "SHARED_MODES", 200)
+    shared = regbench.solve(operator, data)
+    assert (relative(shared.solution, apart.solution) > 0) == is_even
+    assert errors(shared, truth).mean() < 1.1 * errors(apart, truth).mean()
 
 
 @pytest.mark.parametrize("model", ["relative", "correlated"])

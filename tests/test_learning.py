@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import regbench
+from regbench.families.operator import pairs as pairs_module
+from regbench.families.particles import regression
 from tests.helpers import relative
 
 RADIUS, STEP = 1.2, 0.02
@@ -47,6 +49,17 @@ def test_error_in_the_positions(size):
     assert track_error(tracks + size * np.random.default_rng(2).standard_normal(tracks.shape)) < 0.2
 
 
+@pytest.mark.parametrize("size", [0, 0.05])
+def test_tracks_cut_into_pieces_give_the_same_kernel(size, monkeypatch):
+    tracks = simulate()
+    tracks += size * np.random.default_rng(2).standard_normal(tracks.shape)
+    tracks[3, 20:23, 4] = np.nan
+    whole = regbench.learn_particles(tracks, STEP, RADIUS, regularizer="h1", selector="gcv")
+    monkeypatch.setattr(regression, "BLOCK_ROWS", 200)
+    cut = regbench.learn_particles(tracks, STEP, RADIUS, regularizer="h1", selector="gcv")
+    assert relative(cut.solution, whole.solution) < 1e-6
+
+
 def test_too_much_error_in_the_positions_is_refused():
     tracks = simulate()
     with pytest.raises(regbench.InputError, match="error"):
@@ -88,6 +101,25 @@ def test_exact_outputs(kind, points, input_noise):
     found = regbench.learn_operator(u, f, x, kind, 1.0).function(r)
     # Steps of the mesh's width miss this kernel by about that width.
     assert relative(found, np.exp(-3 * r)) < 0.07 + x[1]
+
+
+@pytest.mark.parametrize("input_noise", [0, 1e-3])
+def test_a_long_record_is_reduced_and_gives_the_same_kernel(input_noise, monkeypatch):
+    u, f, x = pairs("convolution", 701)
+    shakes = np.random.default_rng(3).standard_normal((2, *u.shape))
+    measured = u + input_noise * shakes[0], f + 1e-3 * shakes[1], x, "convolution", 1.0
+    whole = regbench.learn_operator(*measured, regularizer="h1", selector="gcv")
+    monkeypatch.setattr(pairs_module, "MOST_ENTRIES", 200_000)
+    reduced = regbench.learn_operator(*measured, regularizer="h1", selector="gcv")
+    assert len(reduced.problem.data) < len(whole.problem.data) / 5
+    assert relative(reduced.solution, whole.solution) < (0.01 if input_noise else 1e-6)
+
+
+def test_a_fine_mesh_needs_no_number_of_intervals():
+    u, f, x = pairs("convolution", 15_001)
+    fit = regbench.learn_operator(u[:, :4600], f[:, :4600], x[:4600], "convolution", 1.0)
+    r = np.linspace(0, 0.99, 200)
+    assert relative(fit.function(r), np.exp(-3 * r)) < 0.07
 
 
 def test_outputs_of_other_inputs_give_no_ok_kernel():

@@ -5,6 +5,7 @@ import pytest
 
 import regbench
 from regbench.families.particles.family import Particles
+from regbench.families.particles.loops import assemble
 from regbench.families.particles.regression import regress
 from regbench.linalg.modes import weighted_factor
 from regbench.registry import build
@@ -32,6 +33,23 @@ def test_a_step_and_its_rows_match_the_formula(dimension):
     trial = np.random.default_rng(0).standard_normal(basis.size)
     expected = np.linalg.norm(drift(basis.function(trial, r)) - increments) / np.sqrt(4 * 5 * 6)
     assert np.linalg.norm(design.operator @ trial - data[:, 0]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("model", ["opinion", "lennard_jones", "smooth"])
+@pytest.mark.parametrize("basis", ["cells", "hats", "splines"])
+def test_the_reduced_rows_give_the_estimate_of_all_the_rows(model, basis):
+    family = Particles(model=model, basis=basis, intervals=90, trajectories=60)
+    paths, functions = paths_of(family), family.functions
+    gram = np.zeros((functions.size, functions.size))
+    rows = assemble(paths, family.gap, functions.radius, functions.pieces, gram)
+    design, data = regress(np.array_split(paths, 6), family.gap, functions, 3)
+    rows /= np.sqrt(len(rows) / family.dimension)
+    ridge = 1e-4 * np.linalg.norm(rows[:, :-1], 2) * np.eye(functions.size)
+    found, expected = (
+        np.linalg.lstsq(np.vstack([a, ridge]), np.pad(y, (0, functions.size)))[0]
+        for a, y in ((design.operator, data[:, 0]), (rows[:, :-1], rows[:, -1]))
+    )
+    assert relative(found, expected) < 1e-8
 
 
 def test_free_particles_diffuse_at_the_right_rate():

@@ -11,6 +11,8 @@ from scipy.optimize import brentq, minimize_scalar
 
 import regbench
 from regbench.candidates.search import minimise
+from regbench.candidates.tikhonov import TikhonovPath
+from regbench.linalg.modes import Modes
 from tests.helpers import command, measure_of, noisy_problem
 
 SIGMA = 1e-2
@@ -184,3 +186,23 @@ def test_rounding_does_not_choose_when_no_rows_are_spare(tmp_path):
 def test_of_two_equal_minima_the_more_regularised_wins():
     curve = np.array([[3, 1, 2, 1 + 1e-14, 3]]).T
     assert minimise(np.arange(5.0), curve, discrete=True).positions == [3]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_closed_form_of_the_misfits_is_that_of_each_solution(seed):
+    """With equal and nearly equal singular values, and misfits so small that it cancels."""
+    rng = np.random.default_rng(seed)
+    values = np.sort(10 ** -rng.uniform(0, 1 + seed, 20))[::-1]
+    values[[4, 9, 14]] = values[[3, 8, 13]] * (1 - np.array([0, 1e-7, 1e-4]))
+    vectors, truth = np.linalg.qr(rng.standard_normal((20, 20)))[0], rng.standard_normal((20, 1))
+    beta = values[:, None] * (vectors.T @ truth) + 10 ** -rng.uniform(1, 11, 9) * rng.normal(
+        size=(20, 9)
+    )
+    path = TikhonovPath(Modes(vectors, values, beta, np.zeros(9), 20), 1 + seed % 2)
+    grid, matrix = path.grid(0.4), rng.standard_normal((7, 20))
+    solutions = np.array([path.solutions(np.full(9, position)) for position in grid])
+    expected = np.sum((matrix @ (solutions - truth)) ** 2, axis=1)
+    found = path.distances(grid, matrix, matrix @ truth)
+    is_near = expected < 10 * expected.min(axis=0)
+    np.testing.assert_allclose(found[is_near], expected[is_near], rtol=1e-3)
+    assert (found > 5 * expected.min(axis=0))[~is_near].all()

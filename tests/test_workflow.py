@@ -329,3 +329,18 @@ def test_regularizers_share_the_pilot_and_a_later_one_reruns_no_other(tmp_path):
     for name in ("l2", "dartr", "adaptive"):
         stored = found.sel(regularizer=name, nsr=0.01, replicate=4).item()
         assert draw.error(draw.solve(name, "pilot").solution) == pytest.approx(stored, rel=1e-6)
+
+
+def test_the_forecast_of_memory_is_above_what_the_jobs_take_and_near_it(tmp_path):
+    problem = {"family": "spectral", "decay": "power", "theta": 4, "modes": 20_000}
+    keys = {
+        "regularizers": ["adaptive"],
+        "selectors": ["pilot"],
+        "sweep": {"r": [1]},
+        "figures": [],
+    }
+    write_study(tmp_path / "s.yaml", problem=problem, replicates=30, **keys)
+    forecast = int(re.search(r"(\d+) MB", cli("check", "s.yaml", cwd=tmp_path))[1])
+    cli("run", "s.yaml", cwd=tmp_path)
+    logs = "".join(path.read_text() for path in tmp_path.glob("results/.work/*/logs/*.log"))
+    assert forecast / 2 < max(map(int, re.findall(r"(\d+) MB", logs))) < forecast

@@ -23,7 +23,7 @@ def solving(size: Size, columns: int, fits_default: bool) -> float:
     batch = min(columns, batch_width(rows, unknowns)) * length * fits_default
     numbers: float
     if size.diagonal:
-        numbers = 600 * length + 30 * batch
+        numbers = (600 + 1000 * fits_default) * length + 10 * batch
     elif size.picture and unknowns > DENSE_UNKNOWNS:
         numbers = (40 + 4 * columns) * length
     elif can_factor(rows, unknowns):

@@ -172,9 +172,9 @@ class Account:
         for own, vectors, passed in self._hats(self.contenders):
             misfits = data[:, own] - vectors @ (passed.T * (vectors.T @ data[:, own]))
             left = len(data) - passed.sum(axis=1)
-            noise = np.vecdot(misfits, data[:, own], axis=0) / left
-            seen = np.vecdot(misfits[1:], misfits[:-1], axis=0) / noise
-            excess[own] = (seen + passed @ np.vecdot(vectors[1:], vectors[:-1], axis=0)) / left**0.5
+            noise = np.vecdot(misfits.T, data[:, own].T) / left
+            seen = np.vecdot(misfits[1:].T, misfits[:-1].T) / noise
+            excess[own] = (seen + passed @ np.vecdot(vectors[1:].T, vectors[:-1].T)) / left**0.5
         return excess
 
 
@@ -223,7 +223,7 @@ class Inquiry:
         white, scores = self.white, self._scout(correlations)
         plain, rows = white.score(white.scouts), white.rows
         is_promising = scores.min(axis=0) < plain + rows.charge / 2
-        # Detail that the scouts miss looks correlated to them. Then the winner's residual must, too.
+        # Detail that the scouts miss looks correlated to them, so then the winner is asked.
         if (is_missed := is_promising & (scores.min(axis=0) > self.least + FAR)).any():
             is_promising &= ~is_missed | (white.lag_excess > REFUTED / 2)
         scores = np.vstack([plain + rows.charge, scores])[:, is_promising]

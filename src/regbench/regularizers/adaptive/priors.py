@@ -1,7 +1,7 @@
 """The Gaussian priors that `adaptive` chooses among."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
@@ -26,8 +26,9 @@ MATERN = {
     1.5: (0.1, 0.3, 1.0),
     np.inf: (0.02, 0.035, 0.06, 0.1, 0.14, 0.2, 0.3, 0.45, 1.0),
 }
-# This also comes times a window, for an unknown that dies away inside its grid.
-FADING = ((np.inf, 0.1),)
+# These also come times a window, for an unknown that dies away inside its grid. The rough one
+# seldom wins, but without it the other's band is too narrow.
+FADING = (1.5, 0.2), (np.inf, 0.1)
 # These times exp(−DECAY·x), x from 0 to 1, for a response or an interaction that falls from the
 # first point: the "stable" kernels of system identification (Pillonetto and De Nicolao, 2010).
 DECAYING, DECAY = ((1.5, 0.3), (np.inf, 0.1), (np.inf, 0.2)), 5.0
@@ -40,8 +41,9 @@ FOCUSED = (1.5, 2.0), (np.inf, 0.4), (np.inf, 0.8), (np.inf, 1.6)
 BELL, WIDEST, WIDTH_RATIO = 1.7, 0.2, 2**0.5
 # The derivatives that are penalised, over a free trend.
 COARSE_ORDERS, FINE_ORDERS = (2,), (1, 2)
-# Past this many modes an SVD is most of the time, so priors share those of `l2` and of `h1`.
-SHARED_MODES = 600
+# Past this many modes an SVD is most of the time, so a ρ that varies by less than this factor
+# counts as even, and the fractional priors share the modes of `l2`.
+SHARED_MODES, EVEN = 600, 2.5
 
 
 @dataclass(frozen=True)
@@ -106,41 +108,19 @@ def _linear_factor(design: Design) -> Factor:
 
 
 def _walks(design: Design, orders: tuple[int, ...], is_coarse: bool) -> Iterator[Prior]:
+    room = min(design.space.placed.sum(), design.rows) - len(design.space.free_directions.T)
     for order in orders:
-        if min(design.space.placed.sum(), design.rows) > order + 2 + len(
-            design.space.free_directions.T
-        ):
-            yield Prior(f"h{order}", partial(_walk_factor, order=order), 1.0, is_coarse, order == 1)
-
-
-def _walk_factor(design: Design, order: int) -> Factor:
-    """On very many modes, the penalty is taken as diagonal in those of `h1`, which are wavelike."""
-    space = design.space
-    if order == 1 or space.placed.sum() <= SHARED_MODES:
-        return derivative_factor(design, order)
-    first = derivative_factor(design, 1)
-    if not isinstance(first.right, np.ndarray) or first.right.shape[0] > first.right.shape[1]:
-        return derivative_factor(design, order)  # the directions that are unseen need it whole
-
-    def compute() -> Factor:
-        scales = column_squares(space.roughness(order) @ first.vectors[space.placed]) ** -0.5
-        vectors, values = first.vectors * scales, first.singular_values * scales
-        right = Diagonal(np.ones(len(scales)))
-        return replace(
-            first, singular_values=values, right=right, root=vectors, vectors=vectors, resolved=0.0
-        )
-
-    return design.once(("along h1", order), compute)
+        if room > order + 2:
+            factor = partial(derivative_factor, order=order)
+            yield Prior(f"h{order}", factor, is_coarse=is_coarse, is_rough=order == 1)
 
 
 def priors(design: Design) -> Iterator[Prior]:
     """Those that are factored; on an operator too large for that, the coarse ones."""
     if design.is_direct:
         yield Prior("l2", euclidean_factor, is_rough=True)
-        is_shared = len(euclidean_factor(design).singular_values) > SHARED_MODES
         for s in FRACTIONS if design.rows > 2 else ():
-            factor = euclidean_factor if is_shared else _fractional_factor
-            yield Prior(f"fractional s={s:g}", factor, 1 + s)
+            yield Prior(f"fractional s={s:g}", _fractional_factor, 1 + s)
     if has_mesh(design):
         mesh: Any = design.space.mesh
         side = min(mesh.size, COARSE_SIZE) ** (1 / mesh.dimension)
@@ -193,7 +173,10 @@ def scouts(design: Design) -> list[Prior]:
 
 
 def _fractional_factor(design: Design) -> Factor:
-    space = design.space
+    space, plain = design.space, euclidean_factor(design)
+    is_even = space.gram.ndim == 1 and space.diagonal.max() < EVEN * space.diagonal.min()
+    if is_even and len(plain.singular_values) > SHARED_MODES:
+        return plain
     raised = np.maximum(space.diagonal, BARELY_SEEN * space.diagonal.mean() * space.explored)
     if (raised == space.diagonal).all():
         return weighted_factor(design)
