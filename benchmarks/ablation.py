@@ -10,7 +10,7 @@ import numpy as np
 import regbench
 from benchmarks.measure import table
 from benchmarks.untuned import NOISES, Case, cases, geometric_mean, kernels, truths
-from regbench.regularizers.adaptive import accounts, comparison, features, priors
+from regbench.regularizers.adaptive import comparison, features, inquiry, priors
 
 REMOVED = {
     "fractional priors": (priors, "FRACTIONS", ()),
@@ -23,8 +23,8 @@ REMOVED = {
     "the free trend": (priors, "COARSE_ORDERS", ()),
     "the floor under ρ": (priors, "BARELY_SEEN", 0.0),
     "the uncertainty's charge": (comparison, "CAUTION", 0.0),
-    "refitting the weights": (accounts, "ROUNDS", 0),
-    "all noise models": (accounts, "LEAST_ROWS", np.inf),
+    "refitting the weights": (inquiry, "ROUNDS", 0),
+    "all noise models": (inquiry, "LEAST_ROWS", np.inf),
 }
 
 

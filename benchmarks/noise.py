@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 import regbench
 from benchmarks.measure import table
 from benchmarks.untuned import NOISES, Case, cases, geometric_mean
-from regbench.regularizers.adaptive import accounts
+from regbench.regularizers.adaptive import inquiry
 
 
 def matern_process(case: Case, smoothness: float) -> Any:
@@ -44,7 +44,7 @@ def main() -> None:
         for case in cases(noise):
             fit = regbench.solve(case.operator, case.data)
             told = regbench.solve(case.operator, case.data, sigma=case.sigma)
-            with patch.object(accounts, "LEAST_ROWS", np.inf):
+            with patch.object(inquiry, "LEAST_ROWS", np.inf):
                 white = regbench.solve(case.operator, case.data)
             errors.append([case.errors(f.solution) for f in (fit, white, told)])
             covered.append(np.mean(abs(fit.solution - case.truth[:, None]) <= 1.96 * fit.std))

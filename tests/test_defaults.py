@@ -13,7 +13,7 @@ import regbench
 from regbench.families.mean_field.family import MeanField
 from regbench.families.toeplitz import Toeplitz
 from regbench.problem import problem as problem_module
-from regbench.regularizers.adaptive import accounts, priors
+from regbench.regularizers.adaptive import accounts, inquiry, priors
 from regbench.regularizers.adaptive.noise import _improbabilities
 from tests.helpers import SMALL, bell, relative
 
@@ -126,7 +126,7 @@ def test_right_hand_sides_with_their_own_weights_share_the_memory(monkeypatch):
     data = (operator @ truth)[:, None] + uneven_noise("relative", operator @ truth)[0]
     fits, peaks = [regbench.solve(operator, data)], []
     for held in (8, 1):
-        monkeypatch.setattr(accounts, "HELD_ENTRIES", held * operator.size)
+        monkeypatch.setattr(inquiry, "HELD_ENTRIES", held * operator.size)
         tracemalloc.start()
         fits.append(regbench.solve(operator, data))
         peaks.append(tracemalloc.get_traced_memory()[1])
@@ -161,13 +161,16 @@ def test_priors_that_share_their_modes_lose_little(is_even, monkeypatch):
     x = np.linspace(0, 1, 300)
     operator = np.sinc(90 * (x[:, None] - x)) ** 2 + 0.01 * np.eye(300)
     operator *= 1 if is_even else 0.05 + x
-    truth = operator.T @ np.random.default_rng(6).standard_normal(300) / abs(operator).sum(axis=0)
-    data = noised(operator @ truth, 1e-2, 6)
-    apart = regbench.solve(operator, data)
+    # One truth suits the fractional priors in the plain norm, and one those in L²(ρ).
+    plain = operator.T @ np.random.default_rng(6).standard_normal(300)
+    truths = np.repeat(np.c_[plain, plain / abs(operator).sum(axis=0)], 4, axis=1)
+    data = np.hstack([noised(operator @ truth, 1e-2, 4) for truth in truths.T[::4]])
+    apart = regbench.solve(operator, data).solution
     monkeypatch.setattr(priors, "SHARED_MODES", 200)
-    shared = regbench.solve(operator, data)
-    assert (relative(shared.solution, apart.solution) > 0) == is_even
-    assert errors(shared, truth).mean() < 1.1 * errors(apart, truth).mean()
+    shared = regbench.solve(operator, data).solution
+    assert (relative(shared, apart) > 0) == is_even
+    ratios = np.linalg.norm(shared - truths, axis=0) / np.linalg.norm(apart - truths, axis=0)
+    assert np.exp(np.log(ratios).mean()) < 1.05
 
 
 @pytest.mark.parametrize("model", ["relative", "correlated"])

@@ -17,11 +17,12 @@ from regbench.linalg.modes import Factor, factorise
 from regbench.problem.arrays import Array, column_squares
 from regbench.problem.problem import Design, Problem
 from regbench.problem.space import Space
-from regbench.regularizers.adaptive.accounts import Account, Inquiry
+from regbench.regularizers.adaptive.accounts import Account
 from regbench.regularizers.adaptive.atoms import Atoms
 from regbench.regularizers.adaptive.coarse import images_of
 from regbench.regularizers.adaptive.comparison import Contender, contend, means_of
 from regbench.regularizers.adaptive.evidence import EXACT_BELOW, weigh
+from regbench.regularizers.adaptive.inquiry import Inquiry
 from regbench.regularizers.adaptive.priors import BARELY_SEEN, Prior, has_mesh, matern
 from regbench.regularizers.adaptive.support import (
     BACKGROUND_STEPS,

@@ -14,10 +14,11 @@ from regbench.linalg.active_set import EXACT_UNKNOWNS
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem
 from regbench.problem.rows import informative_rows
-from regbench.regularizers.adaptive.accounts import Account, Inquiry, most_held, saturation
+from regbench.regularizers.adaptive.accounts import Account, saturation
 from regbench.regularizers.adaptive.bounds import Entrant, likeliest_within, localised
 from regbench.regularizers.adaptive.comparison import Contender
 from regbench.regularizers.adaptive.features import Featured, features_in
+from regbench.regularizers.adaptive.inquiry import Inquiry, most_held
 from regbench.regularizers.adaptive.large import iterated_rivals
 from regbench.regularizers.adaptive.pictures import (
     DENSE_UNKNOWNS,
