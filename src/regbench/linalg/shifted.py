@@ -29,8 +29,12 @@ class Penalised:
     is_identity: bool = False  # but for the free unknowns
 
     @cached_property
+    def transposed(self) -> Any:
+        return self.matrix.T  # which takes longer than a small product
+
+    @cached_property
     def gram(self) -> Any:
-        return (self.matrix.T @ self.matrix).tocsr()
+        return (self.transposed @ self.matrix).tocsr()
 
     @classmethod
     def values(cls, space: Space, weights: Array | None = None) -> "Penalised":

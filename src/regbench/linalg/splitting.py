@@ -66,7 +66,7 @@ class _Copy:
         self.dual -= self.value
         if not balance:
             return np.inf
-        norm, back, value = np.linalg.norm, self.of.matrix.T, self.value[:, 0]
+        norm, back, value = np.linalg.norm, self.of.transposed, self.value[:, 0]
         size = max(norm(first), norm(value), 1e-10 * norm(solutions[:, 0])) + TINY
         apart, moved = norm(first - value) / size, norm(back @ (value - before))
         moved /= max(norm(back @ self.dual[:, 0]), 1e-3 * size)
@@ -100,9 +100,8 @@ class Splitting:
         for count in range(1, limit + 1):
             if weights != (weights := [copy.weight for copy in copies]):
                 solve = shifted_solver(self.design, fixed + [(c.weight, c.of) for c in copies])
-            right = self._right + sum(
-                c.weight * (c.of.matrix.T @ (c.value - c.dual)) for c in copies
-            )
+            pulls = (c.weight * (c.of.transposed @ (c.value - c.dual)) for c in copies)
+            right = sum(pulls, self._right)
             before = self.solutions
             self.solutions = solve(right, before, *(INNER if copies else WHOLE))
             gaps = [copy.update(self.solutions, count % CHECK_EVERY == 0) for copy in copies]

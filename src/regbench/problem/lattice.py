@@ -53,13 +53,16 @@ class Lattice:
 
     def filtered(self, vectors: Array, gains: Array) -> Array:
         """Each wave times its gain."""
-        from scipy import fft
-
         if not self.periodic:
             return self.synthesise((self.analyse(vectors).T * gains).T)
-        spectra = fft.rfftn(self.folded(vectors), axes=self.axes)
+        # Axis by axis: on a small image, rfftn spends longer on its arguments than on its sums.
+        spectra = np.fft.rfft(self.folded(vectors))
+        for axis in self.axes[:-1]:
+            np.fft.fft(spectra, axis=axis, out=spectra)
         spectra *= gains.reshape(self.shape)[..., : spectra.shape[-1]]
-        return self.flat(fft.irfftn(spectra, self.shape, axes=self.axes, overwrite_x=True))
+        for axis in self.axes[:-1]:
+            np.fft.ifft(spectra, axis=axis, out=spectra)
+        return self.flat(np.fft.irfft(spectra, self.shape[-1]))
 
     @cached_property
     def laplacian(self) -> Array:
