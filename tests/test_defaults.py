@@ -11,6 +11,7 @@ from scipy.sparse.linalg import LinearOperator
 
 import regbench
 from regbench.families.mean_field.family import MeanField
+from regbench.families.particles.family import Particles
 from regbench.families.toeplitz import Toeplitz
 from regbench.problem import problem as problem_module
 from regbench.regularizers.adaptive import accounts, inquiry, priors
@@ -154,6 +155,21 @@ def test_a_truth_that_suits_a_prior_gains_by_it(name, shape, monkeypatch):
         accounts, "priors", lambda design: (p for p in priors.priors(design) if name not in p.name)
     )
     assert errors(fit, truth).mean() < 0.9 * errors(regbench.solve(operator, data), truth).mean()
+
+
+@pytest.mark.parametrize("selector", ["lcurve", "lcurve-range", "gcv"])
+def test_another_selector_keeps_a_line(selector):
+    operator, truth = smear(80, 0.1)[0], np.linspace(2, -1, 80)
+    fit = regbench.solve(operator, noised(operator @ truth, 0.01, 20), selector=selector)
+    assert np.median(errors(fit, truth)[fit.prior == "linear"]) < 0.02
+
+
+def test_the_band_of_a_focused_prior_holds_a_tail_outside_its_bell():
+    family = Particles(model="lennard_jones", basis="hats", intervals=60, trajectories=256)
+    for problem in family.generate(3):
+        fit = regbench.solve_problem(problem, single=True)
+        assert "within" in fit.prior
+        assert np.mean(abs(fit.solution - problem.truth.coefficients) <= 1.96 * fit.std) > 0.8
 
 
 @pytest.mark.parametrize("is_even", [True, False])

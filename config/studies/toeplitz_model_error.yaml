@@ -8,6 +8,7 @@ sweep:
   nsr: [1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7]
 replicates: 50
 regularizers: [l2, l2rho, {name: l2rho, fsoi: true, label: l2rho-fsoi}, dartr]
+style: {labels: {l2rho-fsoi: L²(ρ) within the FSOI}}
 selectors: [discrepancy, oracle]
 figures: [error, estimates]
 leaderboard: false

@@ -84,6 +84,8 @@ PRINTED = {
     "hanke-raus": "Hanke–Raus", "monotone-error": "monotone error", "apriori": "a priori",
     "sigma": "σ", "theta": "θ", "nsr": "noise/signal", "lam": "λ", "self_test": "self-test",
     "lennard_jones": "Lennard-Jones", "attraction_repulsion": "attraction–repulsion",
+    "observe_every": "steps per frame", "input_decay": "decay of the inputs",
+    "basis_intervals": "basis intervals",
 }  # fmt: skip
 # The modules whose `predict` may cover a curve, from the most particular to the most general.
 THEORIES = ("random_design.theory", "particles.theory", "mean_field.theory", "spectral.theory")

@@ -20,7 +20,8 @@ def labelled(labels: Mapping[str, str]) -> Iterator[None]:
 
 
 def printed(label: object) -> str:
-    return _LABELS.get().get(str(label), str(label))
+    labels, (name, bracket, parameters) = _LABELS.get(), str(label).partition("(")
+    return labels.get(str(label), labels.get(name, name) + bracket + parameters)
 
 
 def printed_method(name: str) -> str:

@@ -58,6 +58,10 @@ def rate_map_figures(view: View) -> Drawings:
                 r - (beta + 1) / 2, table.index, np.arange(len(table)) + 0.5, np.nan, np.nan
             )
             panel.plot(across, up, color=TRUTH, linestyle="--", linewidth=1)
+            # The line passes behind the numbers.
+            colours = panel.collections[0].to_rgba(table.round(2).stack().dropna().to_numpy())
+            for text, colour in zip(panel.texts, colours, strict=True):
+                text.set_bbox({"facecolor": colour, "edgecolor": "none", "pad": 1})
             panel.invert_yaxis()
             panel.set_title(title)
     yield (

@@ -132,7 +132,12 @@ class Inquiry:
 
         Correlated noise that passes for signal is seldom ruled out, so it has its share too.
         """
-        members = [(c, c.evidences[chosen] + account.overhead, chosen) for c in account.contenders]
+        scores = np.array([c.evidences[chosen] + account.overhead for c in account.contenders])
+        # A guess at the shape weighs no more than the best prior that makes none.
+        is_guess = np.array([c.prior.is_guess for c in account.contenders])
+        least = scores.min(axis=0)
+        scores[~is_guess] -= scores[~is_guess].min(axis=0) - least
+        members = [(c, score, chosen) for c, score in zip(account.contenders, scores, strict=True)]
         if self._scouted and account.noise.variances is None:
             columns = account.columns[chosen]
             like = next(
@@ -140,7 +145,7 @@ class Inquiry:
             )
             # A scout is judged as if it suited the truth as well as the best prior does.
             handicap = np.min([c.evidences[columns] for c in like.scouts], axis=0) + like.overhead
-            handicap -= np.min([score for _, score, _ in members], axis=0)
+            handicap -= least
             members += [
                 (
                     c,

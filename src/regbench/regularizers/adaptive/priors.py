@@ -1,7 +1,7 @@
 """The Gaussian priors that `adaptive` chooses among."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
@@ -39,6 +39,8 @@ LOCAL_BLUR, LOCAL_POWER, LOCAL_FLOOR = 0.03, 1.5, 1e-3
 # WIDEST; their lengths are shares of its width.
 FOCUSED = (1.5, 2.0), (np.inf, 0.4), (np.inf, 0.8), (np.inf, 1.6)
 BELL, WIDEST, WIDTH_RATIO = 1.7, 0.2, 2**0.5
+# A line keeps this much of a bend, so that another selector has a path to choose on.
+BEND = 1e-4
 # The derivatives that are penalised, over a free trend.
 COARSE_ORDERS, FINE_ORDERS = (2,), (1, 2)
 # Past this many modes an SVD is most of the time, so a ρ that varies by less than this factor
@@ -51,6 +53,7 @@ class Prior:
     """`factor` takes the coarse design if `is_coarse`; `power` is 1 + s of a fractional norm.
 
     is_rough: whether its draws have no derivative.
+    is_guess: whether it assumes a shape, which the data cannot confirm where they say little.
     """
 
     name: str
@@ -58,6 +61,7 @@ class Prior:
     power: float = 1.0
     is_coarse: bool = False
     is_rough: bool = False
+    is_guess: bool = False
 
 
 def has_mesh(design: Design) -> bool:
@@ -103,8 +107,9 @@ def matern(
 
 def _linear_factor(design: Design) -> Factor:
     shares = _shares(_points(design, by_index=False))
-    root = design.space.embedded(np.c_[np.ones(len(shares)), 2 * shares - 1])
-    return design.once("linear", partial(factorise, design, root))
+    root = np.c_[np.ones(len(shares)), 2 * shares - 1, BEND * matern_root(shares, np.inf, 0.3)]
+    compute = partial(factorise, design, design.space.embedded(root), None, EPS * BEND**2)
+    return design.once("linear", compute)
 
 
 def _walks(design: Design, orders: tuple[int, ...], is_coarse: bool) -> Iterator[Prior]:
@@ -134,7 +139,7 @@ def priors(design: Design) -> Iterator[Prior]:
         for pair in DECAYING if mesh.dimension == 1 else ():
             yield matern(*pair, mesh.is_uneven_line, _DECAYING)
         yield from _walks(design, COARSE_ORDERS, is_coarse=True)
-        yield Prior("linear", _linear_factor, is_coarse=True)
+        yield Prior("linear", _linear_factor, is_coarse=True, is_guess=True)
     elif not design.is_direct:
         raise NotApplicable("an operator too large to factor needs a grid for its unknowns")
 
@@ -162,7 +167,7 @@ def focused_priors(design: Design, estimates: Array) -> Iterator[tuple[Prior, Ar
     for centre, width in np.unique([centres[is_local], widths[is_local]], axis=1).T:
         for smoothness, ratio in FOCUSED:
             prior = matern(smoothness, round(ratio * width, 3), by_index, _bell(centre, width))
-            yield prior, (centres == centre) & (widths == width)
+            yield replace(prior, is_guess=True), (centres == centre) & (widths == width)
 
 
 def scouts(design: Design) -> list[Prior]:
