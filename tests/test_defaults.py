@@ -172,6 +172,16 @@ def test_the_band_of_a_focused_prior_holds_a_tail_outside_its_bell():
         assert np.mean(abs(fit.solution - problem.truth.coefficients) <= 1.96 * fit.std) > 0.8
 
 
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_finely_resolved_walk_gets_its_own_prior(order):
+    rng = np.random.default_rng(6)
+    operator, truth = rng.standard_normal((420, 400)), rng.standard_normal(400)
+    for _ in range(order):
+        truth = np.cumsum(truth - truth.mean())
+    fit = regbench.solve(operator, noised(operator @ truth, 100.0**-order, 4))
+    assert set(fit.prior) == {f"h{order}"}
+
+
 @pytest.mark.parametrize("is_even", [True, False])
 def test_priors_that_share_their_modes_lose_little(is_even, monkeypatch):
     x = np.linspace(0, 1, 300)

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import regbench
+from regbench.linalg import compression
 from regbench.linalg.compression import Reflected, Sketched, compression_of
 from tests.helpers import graded_matrix, measure_of, noisy_problem, relative
 
@@ -151,3 +152,17 @@ def test_a_fixed_dimension_is_used_or_flagged():
     assert (fit.lam, fit.status) == (1100, "ok")
     fit = regbench.solve(operator, np.ones(5), {"name": "tsvd", "rank": 9})
     assert (fit.lam, fit.status) == (5, "boundary")
+
+
+@pytest.mark.parametrize("shape", [(7001, 6), (6, 7001)])
+@pytest.mark.parametrize("name", ["l2", "l2rho"])
+def test_a_long_operator_is_factored_piece_by_piece(shape, name, monkeypatch):
+    monkeypatch.setattr(compression, "PIECE_ENTRIES", 1)
+    rng = np.random.default_rng(0)
+    operator, data = graded_matrix(rng, *shape), rng.standard_normal((shape[0], 2))
+    fit = regbench.solve(operator, data, name, lam=1e-7)
+    scales = measure_of(operator) ** (-0.5 * (name == "l2rho"))
+    left, values, right = np.linalg.svd(operator * scales, full_matrices=False)
+    expected = (scales * right).T @ (left * values / (values**2 + 1e-7)).T @ data
+    assert relative(fit.solution, expected) < 1e-9
+    assert relative(fit.residual, np.linalg.norm(operator @ expected - data, axis=0)) < 1e-7

@@ -16,6 +16,9 @@ SLOW_DECAY = 1e-4
 CHECK_ROWS = 128  # stays in cache
 # ‖y‖² − ‖Qᵀy‖² keeps ten digits while it is above this share of ‖y‖².
 SAFE_SUBTRACTION = 1e-6
+# LAPACK goes through a long, thin matrix once for each column, so it is given pieces that stay in
+# cache. They have this many entries, and are at least this many times as long as they are thin.
+PIECE_ENTRIES, PIECE_LENGTHS = 100_000, 16
 
 
 @dataclass(eq=False)
@@ -75,6 +78,37 @@ class Reflected(Compression):
         return inside, _outside(data, inside, lambda: data[size:] - reflectors[size:] @ weights)
 
 
+@dataclass(eq=False)
+class Piecewise(Compression):
+    """Each run of rows has its own Q, and `stacked` is that of their cores together."""
+
+    pieces: list[Compression]
+    stacked: Compression
+
+    def apply(self, data: Array) -> tuple[Array, Array]:
+        parts = zip(self.pieces, np.array_split(data, len(self.pieces)), strict=True)
+        insides, outsides = zip(*(piece.apply(part) for piece, part in parts), strict=True)
+        inside, outside = self.stacked.apply(np.vstack(insides))
+        return inside, outside + sum(outsides)
+
+
+def _pieces(matrix: Array) -> list[Array]:
+    """Runs of rows; or the whole, unless it is long enough to gain."""
+    rows, size = matrix.shape
+    count = rows // max(PIECE_ENTRIES // max(size, 1), PIECE_LENGTHS * size)
+    return np.array_split(matrix, count) if count >= 8 else [matrix]
+
+
+def thin_svd(matrix: Array) -> tuple[Array, Array, Array]:
+    """U, the singular values and Vᵀ; of a very wide matrix, from those of its pieces."""
+    if len(pieces := _pieces(matrix.T)) == 1:
+        return np.linalg.svd(matrix, full_matrices=False)
+    bases, triangles = zip(*map(np.linalg.qr, pieces), strict=True)
+    left, values, turn = thin_svd(np.vstack(triangles).T)
+    turns = np.split(turn.T, len(bases))
+    return left, values, np.vstack(list(map(np.matmul, bases, turns))).T
+
+
 def compression_of(design: Design) -> Compression:
     return design.once("compression", lambda: _compress(design))
 
@@ -129,7 +163,11 @@ def _is_rich(matrix: Array, width: int) -> bool:
     return bool(pivots.min() > SLOW_DECAY * pivots.max())
 
 
-def _reflect(matrix: Array, data: Array | None) -> Reflected:
+def _reflect(matrix: Array, data: Array | None = None) -> Compression:
+    if len(parts := _pieces(matrix)) > 1:
+        pieces = list(map(_reflect, parts))
+        stacked = _reflect(np.vstack([piece.core for piece in pieces]))
+        return Piecewise(stacked.core, pieces, stacked)
     size = matrix.shape[1]
     if data is not None and 4 * data.shape[1] > size:
         data = None

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from regbench.linalg.compression import Compression, compression_of
+from regbench.linalg.compression import Compression, compression_of, thin_svd
 from regbench.linalg.waves import Waves, wave_coefficients
 from regbench.problem.arrays import (
     EPS,
@@ -225,7 +225,7 @@ def factorise(
         root = root * estimated
         free_vectors = None if free_vectors is None else free_vectors * estimated
 
-    left, singular_values, right = np.linalg.svd(matrix, full_matrices=False)
+    left, singular_values, right = thin_svd(matrix)
     rank = int((singular_values > max(cut * singular_values[0], rounding)).sum())
     resolved = EPS / RESOLUTION * singular_values[0]
     left, singular_values, right = left[:, :rank], singular_values[:rank], right[:rank].T

@@ -1,7 +1,7 @@
 """An account of the data: a model of the noise, with the priors compared under it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,8 @@ from regbench.regularizers.adaptive.priors import (
 # Priors with fine detail are tried where a fit uses this share of the coarse functions,
 # along each axis.
 SATURATED = 0.4
+# A prior's spectrum to this power is a little smoother.
+SMOOTHER = 1.1
 
 
 def saturation(design: Design) -> float:
@@ -89,16 +91,24 @@ class Account:
     def contenders(self) -> list[Contender]:
         design = self.problem.design
         found = [contend(self.problem, prior, self.rows) for prior in priors(design)]
-        best, further = winners(found), list[tuple[Prior, Array, float]]()
-        if has_mesh(design) and design.space.differentiable(1).dimension == 1:
-            focused = focused_priors(design, means_of(found, best))
-            further += [(prior, suited, self.rows.charge) for prior, suited in focused]
-        if design.is_direct and (fine := list(fine_priors(design))):
-            is_saturated = freedom_of(found, best) > saturation(design)
-            further += [(prior, is_saturated, 0.0) for prior in fine if is_saturated.any()]
-        for prior, suited, charge in further:
+        best = winners(found)
+        is_saturated = freedom_of(found, best) > (
+            saturation(design) if has_mesh(design) else np.inf
+        )
+
+        def enter(prior: Prior, suited: Array, charge: float = 0.0) -> None:
             found.append(contend(self.problem, prior, self.rows))
             found[-1].handicap = np.where(suited, charge, np.inf)
+
+        if has_mesh(design) and design.space.differentiable(1).dimension == 1:
+            for prior, suited in focused_priors(design, means_of(found, best)):
+                enter(prior, suited, self.rows.charge)
+        # Each costs an SVD, so the smoother is tried only if the rougher gains by a step that way.
+        for prior in fine_priors(design) if design.is_direct else ():
+            if is_saturated.any():
+                enter(prior, is_saturated)
+                smoother = contend(self.problem, replace(prior, power=SMOOTHER), self.rows)
+                is_saturated &= smoother.evidence.score < found[-1].evidence.score + 1
         return found
 
     @property
