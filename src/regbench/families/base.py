@@ -32,7 +32,7 @@ class Size:
     diagonal : bool
         It needs no factorisation.
     picture : bool
-        The unknowns are pixels.
+        The unknowns are pixels, and no method factors the operator as a matrix.
     workspace : float
         The megabytes that simulating or generating takes, if that is more than a few operators.
     """

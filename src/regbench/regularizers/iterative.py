@@ -24,7 +24,7 @@ from regbench.regularizers.base import Norm, OnFactors, Traits
 Iterations = Annotated[Count, Field(le=5000)]
 
 
-class _Krylov(OnFactors):
+class Krylov(OnFactors):
     hybrid: bool = False
     iterations: Iterations | None = None
     max_iterations: Iterations = 400
@@ -68,7 +68,7 @@ class _Krylov(OnFactors):
         return not hybrid.cut_short(least)[0]
 
 
-class Lsqr(_Krylov):
+class Lsqr(Krylov):
     """LSQR, stopped early (Paige and Saunders), in the plain norm or that of L²(ρ).
 
     `lam` reports the iteration. With `hybrid`, or with `lam` given, it is Tikhonov on the
@@ -88,7 +88,7 @@ class Lsqr(_Krylov):
         return replace(super().traits(), colour="#949494")
 
 
-class Idarr(_Krylov):
+class Idarr(Krylov):
     """Iterative DARTR (Li, Feng and Lu): LSQR in the DARTR norm; its hybrid tends to dartr."""
 
     def whitened(self, design: Design) -> Whitened:

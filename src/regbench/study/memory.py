@@ -3,22 +3,30 @@
 The factors count the arrays that are alive at the peak, on an operator of full rank.
 """
 
+from collections.abc import Sequence
+
 from regbench.families.base import Size
+from regbench.linalg.golub_kahan import MAX_STORED
 from regbench.problem.problem import can_factor
 from regbench.regularizers.adaptive.coarse import COARSE_SIZE, coarse_size
 from regbench.regularizers.adaptive.pictures import DENSE_UNKNOWNS
-from regbench.regularizers.adaptive.regularizer import batch_width
+from regbench.regularizers.adaptive.regularizer import Adaptive, batch_width
+from regbench.regularizers.iterative import Krylov
+from regbench.selectors.pilot import Pilot
 
 # Python with NumPy and SciPy; and with pandas and Matplotlib too, drawing a page.
 COMPUTING, PRESENTING = 90, 330
 # A cluster is asked for this much more, for users' own code.
 HEADROOM = 700
 NUMBER = 8e-6
+# Each right-hand side keeps a Krylov basis of about this many vectors.
+USUAL_STEPS = 80
 
 
-def solving(size: Size, columns: int, fits_default: bool) -> float:
+def solving(size: Size, columns: int, methods: Sequence[object]) -> float:
     """Beyond the stored data, for one block."""
     rows, unknowns = size.rows, size.unknowns
+    fits_default = any(isinstance(method, Adaptive | Pilot) for method in methods)
     length, rank = rows + unknowns, min(rows, unknowns)
     batch = min(columns, batch_width(rows, unknowns)) * length * fits_default
     numbers: float
@@ -34,6 +42,8 @@ def solving(size: Size, columns: int, fits_default: bool) -> float:
     else:
         images = 4.5 * rows * coarse_size(rows, unknowns) * fits_default
         numbers = images + (60 + 4 * columns) * length
+    if any(isinstance(method, Krylov) for method in methods):
+        numbers += (columns + 5) * min(min(rank, USUAL_STEPS) * unknowns, MAX_STORED)
     return max(NUMBER * numbers, size.workspace)
 
 

@@ -5,7 +5,7 @@ run of blocks. So every sharding does the same arithmetic, and gives the same bi
 that has grown keeps the shorter blocks that it had finished.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -32,8 +32,8 @@ class Shard:
     stored_bytes: float = 0.0
     solves: set[tuple[Size, int]] = field(default_factory=set)
 
-    def megabytes(self, fits_default: bool) -> int:
-        solving = max(memory.solving(*solve, fits_default) for solve in self.solves)
+    def megabytes(self, methods: Sequence[object]) -> int:
+        solving = max(memory.solving(*solve, methods) for solve in self.solves)
         return int(memory.COMPUTING + 2e-6 * self.stored_bytes + solving)
 
     @property

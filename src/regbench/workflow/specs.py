@@ -185,13 +185,10 @@ class StudySpecs(Specs):
         if len(shards) * (2 + 2 * len(self._valid.study.regularizers)) > MAX_JOBS:
             raise InputError(f"shards: makes more than the limit of {MAX_JOBS:,} jobs")
         study, named = self._valid.study, {}
-        fits_default = any(
-            isinstance(method.component, Adaptive | Pilot)
-            for method in (*study.regularizers, *study.selectors)
-        )
+        methods = [method.component for method in (*study.regularizers, *study.selectors)]
         for shard in shards:
             content, aside = self._shard(shard.blocks)
-            resources = {"memory_mb": shard.megabytes(fits_default), "minutes": shard.minutes}
+            resources = {"memory_mb": shard.megabytes(methods), "minutes": shard.minutes}
             named[self.add("shard", content, aside | resources)] = shard
         return named
 

@@ -1,5 +1,6 @@
 """The `image` family."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -13,6 +14,7 @@ from regbench.io.data_file import DataFile
 from regbench.parameters.component import Count
 from regbench.problem.arrays import Array
 from regbench.problem.basis import midpoints
+from regbench.problem.problem import can_factor
 
 # A phantom's data come from a mesh this many times finer, so that its edges fall inside pixels.
 REFINEMENT = 3
@@ -35,11 +37,13 @@ class Image(BoundableFamily):
     def size(self) -> Size:
         shape = (self.n, self.n) if self.picture is None else self.picture.image("picture").shape
         pixels = shape[0] * shape[1]
-        if self.operator != "tomography":
-            return Size(pixels, pixels, seconds=2e-6 * pixels, implicit=True, picture=True)
-        seconds, workspace = 2e-6 * pixels * self.angles, pixels * (1.5e-3 + 8e-5 * self.angles)
-        rows = self.angles * detectors(shape)
-        return Size(rows, pixels, seconds=seconds, implicit=True, picture=True, workspace=workspace)
+        size = Size(pixels, pixels, seconds=2e-6 * pixels, implicit=True, picture=True)
+        if self.operator == "tomography":
+            rows, workspace = self.angles * detectors(shape), pixels * (1.5e-3 + 8e-5 * self.angles)
+            size = replace(size, rows=rows, seconds=size.seconds * self.angles, workspace=workspace)
+        if self.operator == "tomography" or self.boundary == "zero":
+            size = replace(size, picture=not can_factor(size.rows, pixels))
+        return size
 
     def model(self, rng: np.random.Generator) -> Model:
         if self.picture is None:
