@@ -39,7 +39,10 @@ PROBLEMS: list[tuple[dict[str, Any], int]] = [
 ]
 METHODS = {
     "the default": {},
-    "`l2`, `dartr`, `lsqr`": {"regularizers": ["l2", "dartr", "lsqr"], "selectors": ["gcv", "oracle"]},
+    "`l2`, `dartr`, `lsqr`": {
+        "regularizers": ["l2", "dartr", "lsqr"],
+        "selectors": ["gcv", "oracle"],
+    },
 }
 
 

@@ -51,7 +51,7 @@ SMOOTHER, CLEAR = 2.0, 3.0
 EXACT = 1e-14
 # A mode of the background is left out of the final prior if less than this share of it passes.
 FAINT = 1e-4
-# Two steps the same way within this many points leave no tread between them, and are a slope.
+# Steps the same way within this many points leave no tread between them.
 STAIR = 2.5
 
 
@@ -94,10 +94,12 @@ def _is_credible(atoms: Atoms, space: Space) -> bool:
     return not atoms.width or atoms.are_steps or (space.bounds is None and atoms.width > 1)
 
 
-def _is_staircase(support: Supports) -> bool:
+def _is_staircase(support: Supports, space: Space) -> bool:
+    """Three such steps are a slope. Two are a jump that noise has split, or a kernel's wall."""
     order = np.argsort(support.places[0])[1:]  # the first step is a constant
     places, signs = support.places[0, order], np.sign(support.fit.amplitudes[0, order])
-    return bool(((np.diff(places) <= STAIR) & (np.diff(signs) == 0)).any())
+    continues = (np.diff(places) <= STAIR) & (np.diff(signs) == 0)
+    return bool((continues[1:] & continues[:-1] if space.basis is None else continues).any())
 
 
 @dataclass
@@ -244,7 +246,7 @@ class _Search:
                 )
                 if is_exact and (kind.width or np.isfinite(support.positions[0])):
                     continue
-                if kind == atoms and are_steps and _is_staircase(support):
+                if kind == atoms and are_steps and _is_staircase(support, account.problem.space):
                     continue
                 goals[local] = min(goals[local], support.score[0] + HOPE)
                 yield int(account.columns[local]), self.featured(local, kind, support)
