@@ -192,7 +192,7 @@ def test_priors_that_share_their_modes_lose_little(is_even, monkeypatch):
     truths = np.repeat(np.c_[plain, plain / abs(operator).sum(axis=0)], 4, axis=1)
     data = np.hstack([noised(operator @ truth, 1e-2, 4) for truth in truths.T[::4]])
     apart = regbench.solve(operator, data).solution
-    monkeypatch.setattr(priors, "SHARED_MODES", 200)
+    monkeypatch.setattr(priors, "MANY_MODES", 200)
     shared = regbench.solve(operator, data).solution
     assert (relative(shared, apart) > 0) == is_even
     ratios = np.linalg.norm(shared - truths, axis=0) / np.linalg.norm(apart - truths, axis=0)

@@ -11,7 +11,7 @@ import numpy as np
 from regbench.candidates.base import Capability, Reach
 from regbench.candidates.filters import FilterPath
 from regbench.candidates.search import MARGIN
-from regbench.problem.arrays import Array, column_squares
+from regbench.problem.arrays import CACHED_VALUES, Array, column_squares
 
 # The search reaches this far past the spectrum, in log λ: Tikhonov's bias is at rounding level at
 # the low end, and a millionth of the top mode passes at the high end.
@@ -22,7 +22,6 @@ LOG_LIMIT = 700.0
 DIFFERENCE = 0.01
 # How much of a data-driven estimate may come from rounding in the normal equations.
 NULL_SHARE = 0.01
-CACHED_VALUES = 32_000
 
 
 @dataclass(eq=False)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from regbench.errors import NotApplicable
+from regbench.linalg.reflectors import compact
 from regbench.problem.arrays import EPS, Array, column_squares, dense
 from regbench.problem.problem import Design, can_factor
 
@@ -60,12 +61,7 @@ class Reflected(Compression):
 
     @cached_property
     def _compact(self) -> tuple[Array, Array]:
-        """H and T with Qᵀ = I − H·T·Hᵀ, so that Q is never formed."""
-        size = len(self.core)
-        reflectors, scales = self.packed[:, :size], self.scales[:size]
-        reflectors[:size] = np.tril(reflectors[:size], -1) + np.eye(size)
-        overlaps = np.tril(reflectors.T @ reflectors, -1)
-        return reflectors, invert_lower(np.eye(size) + scales[:, None] * overlaps) * scales
+        return compact(self.packed[:, : len(self.core)], self.scales[: len(self.core)])
 
     def apply(self, data: Array) -> tuple[Array, Array]:
         size = len(self.core)
@@ -174,7 +170,6 @@ def _reflect(matrix: Array, data: Array | None = None) -> Compression:
     if data is not None:
         joined = np.empty((len(matrix), size + data.shape[1]), order="F")  # as LAPACK takes it
         matrix = np.concatenate([matrix, data], axis=1, out=joined)
-    # NumPy alone: SciPy's LAPACK has its own thread pool, and the two pools slow each other.
     packed, scales = np.linalg.qr(matrix, mode="raw")
     return Reflected(_upper(packed.T[:size, :size]), packed.T, scales, data)
 
@@ -182,14 +177,3 @@ def _reflect(matrix: Array, data: Array | None = None) -> Compression:
 def _upper(matrix: Array) -> Array:
     """np.triu, in a third of its time."""
     return matrix * (np.arange(len(matrix))[:, None] <= np.arange(matrix.shape[1]))
-
-
-def invert_lower(matrix: Array) -> Array:
-    half = len(matrix) // 2
-    if half < 24:
-        return np.linalg.inv(matrix)
-    inverse = np.zeros_like(matrix)
-    top = inverse[:half, :half] = invert_lower(matrix[:half, :half])
-    bottom = inverse[half:, half:] = invert_lower(matrix[half:, half:])
-    inverse[half:, :half] = -bottom @ (matrix[half:, :half] @ top)
-    return inverse

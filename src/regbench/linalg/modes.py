@@ -6,15 +6,19 @@ from functools import cached_property
 import numpy as np
 
 from regbench.linalg.compression import Compression, compression_of, thin_svd
+from regbench.linalg.gram import gram_svd
 from regbench.linalg.waves import Waves, wave_coefficients
 from regbench.problem.arrays import (
     EPS,
     Array,
     Diagonal,
     Matrix,
+    Product,
+    Projector,
     column_squares,
     dense,
     uniform_scale,
+    written_out,
 )
 from regbench.problem.problem import Design, Problem
 
@@ -22,6 +26,8 @@ from regbench.problem.problem import Design, Problem
 RESOLUTION = 1e-5
 # The error of an eigenvalue from the FFT, over the greatest.
 WAVE_ROUNDING = 64 * EPS
+# Past this many modes, the SVD is most of the time of a solve.
+MANY_MODES = 600
 
 
 @dataclass(eq=False)
@@ -83,9 +89,17 @@ class Factor:
         """The prior's pointwise variance in the directions that the operator does not see."""
         if self.right.shape[0] == self.right.shape[1]:
             return np.zeros(self.root.shape[0])
-        total = column_squares(self.root.T)
-        unseen = total - column_squares(self.vectors.T)
+        total = column_squares(written_out(self.root).T)
+        unseen = total - column_squares(written_out(self.vectors).T)
         return np.where(unseen > 1e-13 * total, unseen, 0)
+
+    def images(self, operator: Matrix, kept: Array) -> Array:
+        """The orthonormal images of these modes, and then of the free directions."""
+        if self.compression is not None and self.compression.core is operator:
+            parts = dense(self.left)[:, kept], self.free_left
+            return np.hstack([part for part in parts if part is not None])
+        parts = dense(self.vectors)[:, kept] / self.singular_values[kept], self.free_vectors
+        return operator @ np.hstack([part for part in parts if part is not None])
 
     def modes(self, problem: Problem) -> Modes:
         modes = self._project(problem, problem.data, problem.normal_error)
@@ -164,7 +178,11 @@ def _compressed(problem: Problem, compression: Compression, data: Array) -> tupl
 
 
 def factorise(
-    design: Design, root: Matrix, free: Array | None = None, covariance_error: float = 0.0
+    design: Design,
+    root: Matrix,
+    free: Array | None = None,
+    covariance_error: float = 0.0,
+    quick: bool = False,
 ) -> Factor:
     """Factor a problem under a quadratic penalty, once for every λ and right-hand side.
 
@@ -180,6 +198,9 @@ def factorise(
         Directions that are not penalised.
     covariance_error : float
         The size of the rounding in the covariance, if the root was computed from it.
+    quick : bool
+        Whether six digits will do. Past 600 modes it then takes about a third of the time, and
+        the modes' vectors are products that are not yet multiplied out.
 
     Returns
     -------
@@ -213,49 +234,61 @@ def factorise(
     free_left = free_vectors = None
     rounding = 0.0
     if free is not None and free.size:
-        left, singular_values, right = np.linalg.svd(compression.core @ free, full_matrices=False)
-        seen = singular_values > cut * np.linalg.norm(np.abs(compression.core) @ np.abs(free))
-        free_left, free_vectors = left[:, seen], free @ (right[seen].T / singular_values[seen])
+        free_left, free_vectors = _seen_directions(compression.core, free, cut)
         overlap = free_left.T @ matrix
         matrix = matrix - free_left @ overlap
-        root = root - free_vectors @ overlap
+        root = Product(Projector(free_vectors, compression.core.T @ free_left), root)
         rounding = 16 * EPS * float(np.linalg.norm(overlap))
     if not space.estimated.all() and not isinstance(root, Diagonal):
-        estimated = space.estimated[:, None]
-        root = root * estimated
-        free_vectors = None if free_vectors is None else free_vectors * estimated
+        estimated = Diagonal(space.estimated)
+        root = Product(estimated, root)
+        free_vectors = None if free_vectors is None else estimated @ free_vectors
 
-    left, singular_values, right = thin_svd(matrix)
-    rank = int((singular_values > max(cut * singular_values[0], rounding)).sum())
-    resolved = EPS / RESOLUTION * singular_values[0]
-    left, singular_values, right = left[:, :rank], singular_values[:rank], right[:rank].T
+    left: Matrix
+    right: Matrix
+    if quick and min(matrix.shape) > MANY_MODES:
+        most = min(len(matrix) - (0 if free_left is None else free_left.shape[1]), matrix.shape[1])
+        left, singular_values, right = gram_svd(matrix, most, cut, rounding)
+        vectors = Product(root, right)
+    else:
+        left, singular_values, right = thin_svd(matrix)
+        rank = int((singular_values > max(cut * singular_values[0], rounding)).sum())
+        left, singular_values, right = left[:, :rank], singular_values[:rank], right[:rank].T
+        root = written_out(root)
+        vectors = right if is_plain and free_left is None else root @ right
+    resolved = EPS / RESOLUTION * singular_values[0] if len(singular_values) else 0.0
     if covariance_error:
         blurs = np.sqrt(covariance_error / RESOLUTION * column_squares(compression.core.T @ left))
         # Only the first such mode: past it, rounding shapes the blurs too.
         resolved = max(resolved, blurs[singular_values < blurs][:1].max(initial=0))
-    vectors = right if is_plain and free_left is None else root @ right
     return Factor(
         compression, left, singular_values, right, root, vectors, free_left, free_vectors,
         resolved=resolved,
     )  # fmt: skip
 
 
-def euclidean_factor(design: Design) -> Factor:
+def _seen_directions(core: Array, free: Array, cut: float) -> tuple[Array, Array]:
+    """An orthonormal basis of the free directions' images, and the directions that give it."""
+    left, values, right = np.linalg.svd(core @ free, full_matrices=False)
+    seen = values > cut * np.linalg.norm(np.abs(core) @ np.abs(free))
+    return left[:, seen], free @ (right[seen].T / values[seen])
+
+
+def euclidean_factor(design: Design, quick: bool = False) -> Factor:
     """The factor for B = I."""
     space = design.space
     if space.gram.ndim == 1 and (space.gram == 1).all():
-        return weighted_factor(design)
-    return design.once(
-        "euclidean factor", lambda: factorise(design, Diagonal(space.explored.astype(float)))
-    )
+        return weighted_factor(design, quick)
+    root = Diagonal(space.explored.astype(float))
+    return design.once(("euclidean factor", quick), lambda: factorise(design, root, quick=quick))
 
 
-def weighted_factor(design: Design) -> Factor:
+def weighted_factor(design: Design, quick: bool = False) -> Factor:
     """The factor of ĀV = BV·diag(e), VᵀBV = I; its vectors span the identifiable space."""
 
     def compute() -> Factor:
-        factor = factorise(design, design.space.whitener)
+        factor = factorise(design, design.space.whitener, quick=quick)
         factor.orthonormal_in = design.space.root if design.space.free is None else None
         return factor
 
-    return design.once("weighted factor", compute)
+    return design.once(("weighted factor", quick), compute)

@@ -15,6 +15,8 @@ RowMap = Callable[[Array], Array]
 
 EPS = float(np.finfo(float).eps)
 TINY = float(np.finfo(float).tiny)
+# A piece of this many values stays in the processor's cache from one pass to the next.
+CACHED_VALUES = 32_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,61 @@ class Composed:
     def T(self) -> "Composed":
         assert self.backward is not None
         return Composed(self.shape[::-1], self.backward, self.forward)
+
+
+@dataclass(frozen=True, eq=False)
+class Projector:
+    """I − along·againstᵀ."""
+
+    along: Array
+    against: Array
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.along), len(self.along)
+
+    @property
+    def T(self) -> "Projector":
+        return Projector(self.against, self.along)
+
+    def __matmul__(self, vectors: Array) -> Array:
+        return vectors - self.along @ (self.against.T @ vectors)
+
+
+class Product:
+    """Matrices that are applied one by one, and multiplied out only if that is asked for."""
+
+    __array_ufunc__ = None
+
+    def __init__(self, *factors: Matrix) -> None:
+        self.factors, self.shape = factors, (factors[0].shape[0], factors[-1].shape[1])
+        self._whole: Array | None = None
+
+    @property
+    def T(self) -> "Product":
+        return Product(*(factor.T for factor in reversed(self.factors)))
+
+    def __matmul__(self, vectors: Array) -> Array:
+        for factor in reversed(self.factors):
+            vectors = factor @ vectors
+        return vectors
+
+    def __rmatmul__(self, rows: Array) -> Array:
+        return (self.T @ rows.T).T
+
+    def toarray(self) -> Array:
+        *others, last = self.factors
+        if not others:
+            return dense(last)
+        if self._whole is None:
+            rest = Product(*others)
+            self._whole = dense(rest) @ last if isinstance(last, Diagonal) else rest @ dense(last)
+        return self._whole
+
+
+def written_out(matrix: Matrix) -> Matrix:
+    """An array for a `Product`; other kinds keep their structure."""
+    return matrix.toarray() if isinstance(matrix, Product) else matrix
 
 
 def dense(matrix: Matrix) -> Array:

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 import numpy as np
 
 from regbench.errors import NotApplicable
-from regbench.problem.arrays import EPS, Array, Diagonal, Matrix, column_squares
+from regbench.problem.arrays import CACHED_VALUES, EPS, Array, Diagonal, Matrix, column_squares
 from regbench.problem.lattice import Lattice
 from regbench.problem.mesh import Mesh
 
@@ -221,7 +221,7 @@ def exploration_measure(operator: Matrix) -> Array:
     if hasattr(operator, "absolute_column_sums"):
         sums = operator.absolute_column_sums()
     elif isinstance(operator, np.ndarray):  # a few rows at a time, which stay in cache
-        step = max(32_000 // operator.shape[1], 1)
+        step = max(CACHED_VALUES // operator.shape[1], 1)
         sums = sum(abs(operator[i : i + step]).sum(axis=0) for i in range(0, len(operator), step))
     else:
         sums = np.asarray(abs(operator).sum(axis=0), dtype=float).ravel()

@@ -8,14 +8,15 @@ from pydantic import PlainSerializer, PlainValidator
 
 from regbench.errors import NotApplicable
 from regbench.io.data_file import DataFile
-from regbench.linalg.compression import invert_lower
+from regbench.linalg.banded import BandedInverse
 from regbench.linalg.modes import Factor, factorise, wave_factor
 from regbench.linalg.shifted import Penalised
 from regbench.linalg.splitting import Penalty
 from regbench.linalg.waves import Waves
 from regbench.parameters.validation import validated
-from regbench.problem.arrays import EPS, Array, Matrix, dense
+from regbench.problem.arrays import EPS, Array, Matrix, Product, Projector, dense
 from regbench.problem.checks import checked_operator
+from regbench.problem.mesh import Mesh
 from regbench.problem.problem import Design, can_factor
 from regbench.problem.space import Space
 from regbench.regularizers.base import Traits
@@ -61,31 +62,42 @@ class H2(H1):
         return replace(super().traits(), colour="#ca9161")
 
 
-def derivative_factor(design: Design, order: int) -> Factor:
-    return design.once(("derivative", order), lambda: _derivative_factor(design, order))
+def derivative_factor(design: Design, order: int, quick: bool = False) -> Factor:
+    return design.once(
+        ("derivative", order, quick), lambda: _derivative_factor(design, order, quick)
+    )
 
 
-def _derivative_factor(design: Design, order: int) -> Factor:
+def _derivative_factor(design: Design, order: int, quick: bool) -> Factor:
     space = design.space
     mesh = space.differentiable(order)
     if design.has_waves:
         return wave_factor(design, laplacian_deviations(design.operator.lattice, order))
     _require_room(space.size)
+    root: Matrix
     if mesh.lattice:
         deviations = np.r_[1, laplacian_deviations(mesh.lattice, order)[1:]]
         waves = dense(Waves(mesh.lattice, np.arange(mesh.size), deviations))
         root, free = waves[:, 1:], waves[:, :1]
     elif mesh.dimension == 1:
-        # Along the line, the penalty is a triangle beside `order` more columns.
-        penalty, rank = dense(space.roughness(order))[:, mesh.order], mesh.size - order
-        root = np.vstack([invert_lower(penalty[:, :rank].T).T, np.zeros((order, rank))])[mesh.ranks]
-        free = np.linalg.qr(np.eye(mesh.size, order, -rank)[mesh.ranks] - root @ penalty[:, rank:])[
-            0
-        ]
-        root -= free @ (free.T @ root)
+        root, free = _along_line(space.roughness(order), mesh)
     else:
         root, free = _standard_form(dense(space.roughness(order)))
-    return factorise(design, space.embedded(root), space.embedded(free))
+    if space.free is not None:
+        root, free = space.embedded(dense(root)), space.embedded(free)
+    return factorise(design, root, free, quick=quick)
+
+
+def _along_line(penalty: Matrix, mesh: Mesh) -> tuple[Product, Array]:
+    """As `_standard_form`. In the points' order, the penalty is a triangle beside more columns."""
+    from scipy import sparse
+
+    (rank, size), penalty = penalty.shape, sparse.csc_array(penalty)[:, mesh.order]
+    placed = sparse.eye_array(size, rank, format="csr")[mesh.ranks]
+    root = Product(placed, BandedInverse.of(sparse.triu(penalty[:, :rank])))
+    last = np.eye(size, size - rank, -rank)[mesh.ranks]
+    free, _ = np.linalg.qr(last - root @ penalty[:, rank:].toarray())
+    return Product(Projector(free, free), root), free
 
 
 def laplacian_deviations(lattice: Any, power: float) -> Array:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
-from regbench.linalg.modes import euclidean_factor
 from regbench.problem.arrays import Array, column_squares
 from regbench.problem.problem import Design, Problem
 from regbench.regularizers.adaptive.coarse import coarse
@@ -14,18 +14,19 @@ from regbench.regularizers.adaptive.comparison import (
     Contender,
     contend,
     freedom_of,
+    hats_of,
+    likeliest,
     means_of,
     winners,
 )
 from regbench.regularizers.adaptive.evidence import Rows
-from regbench.regularizers.adaptive.noise import (
-    Noise,
-)
+from regbench.regularizers.adaptive.noise import Noise
 from regbench.regularizers.adaptive.priors import (
     Prior,
     fine_priors,
     focused_priors,
     has_mesh,
+    plain_factor,
     priors,
     scouts,
 )
@@ -33,6 +34,8 @@ from regbench.regularizers.adaptive.priors import (
 # Priors with fine detail are tried where a fit uses this share of the coarse functions,
 # along each axis.
 SATURATED = 0.4
+# Up to this many times that, a smooth prior loses under one in log-likelihood by being coarse.
+TWIN_ROOM = 1.5
 # A prior's spectrum to this power is a little smoother.
 SMOOTHER = 1.1
 
@@ -52,19 +55,31 @@ class Account:
     columns: Array
     sigma: float | None = None
 
+    def _whitened(self, design: Design) -> Design:
+        def compute() -> Design:
+            operator = self.noise.whitened_operator(design.operator)
+            return Design(operator, design.space, is_large=design.is_large)
+
+        return design.once(self.noise.name, compute) if self.noise.correlation else compute()
+
+    @cached_property
+    def _on_splines(self) -> Problem:
+        """The coarse problem, which is whitened without the operator itself."""
+        design, _ = coarse(self.original.design)
+        if self.noise.is_white:
+            return self.original.changed(design=design)
+        data = self.noise.whiten(self.original.data[:, self.columns])
+        return Problem(self._whitened(design), data)
+
     @cached_property
     def problem(self) -> Problem:
-        design, noise = self.original.design, self.noise
-        if noise.is_white:
+        if self.noise.is_white:
             return self.original
-
-        def whitened() -> Design:
-            return Design(
-                noise.whitened_operator(design.operator), design.space, is_large=design.is_large
-            )
-
-        own = design.once(noise.name, whitened) if noise.correlation else whitened()
-        return Problem(own, noise.whiten(self.original.data[:, self.columns]))
+        if (splines := coarse(self.original.design)[1]) is None:
+            return self._on_splines
+        design = self._whitened(self.original.design)
+        design.once("coarse", lambda: (self._on_splines.design, splines))
+        return self._on_splines.changed(design=design)
 
     @cached_property
     def rows(self) -> Rows:
@@ -77,39 +92,51 @@ class Account:
                 None,
                 self.sigma,
             )
-        modes = euclidean_factor(design).modes(self.problem)
+        modes = plain_factor(design).modes(self.problem)
         spare = modes.rows - len(modes.singular_values)
         return Rows(design.rows, total, spare, modes.outside_residual, self.sigma)
 
     @cached_property
     def scouts(self) -> list[Contender]:
         """A few cheap priors, by which a noise model's parameters are found."""
-        rows = Rows(self.problem.design.rows, column_squares(self.problem.data))
-        return [contend(self.problem, prior, rows) for prior in scouts(self.problem.design)]
+        problem, design = self._on_splines, self.original.design
+        rows = Rows(design.rows, column_squares(problem.data))
+        found = (contend(problem, prior, rows) for prior in scouts(design))
+        return [replace(contender, splines=coarse(design)[1]) for contender in found]
 
     @cached_property
     def contenders(self) -> list[Contender]:
         design = self.problem.design
         found = [contend(self.problem, prior, self.rows) for prior in priors(design)]
-        best = winners(found)
-        is_saturated = freedom_of(found, best) > (
-            saturation(design) if has_mesh(design) else np.inf
-        )
+        if not has_mesh(design):
+            return found
+        best = likeliest(found)
+        return [*found, *self._focused(found, best), *self._fine(found, best)]
 
-        def enter(prior: Prior, suited: Array, charge: float = 0.0) -> None:
-            found.append(contend(self.problem, prior, self.rows))
-            found[-1].handicap = np.where(suited, charge, np.inf)
+    def _entered(self, prior: Prior, suited: Array, charge: float = 0.0) -> Contender:
+        contender = contend(self.problem, prior, self.rows)
+        contender.handicap = np.where(suited, charge, np.inf)
+        return contender
 
-        if has_mesh(design) and design.space.differentiable(1).dimension == 1:
+    def _focused(self, found: list[Contender], best: Array) -> Iterator[Contender]:
+        design = self.problem.design
+        if design.space.differentiable(1).dimension == 1:
             for prior, suited in focused_priors(design, means_of(found, best)):
-                enter(prior, suited, self.rows.charge)
-        # Each costs an SVD, so the smoother is tried only if the rougher gains by a step that way.
+                yield self._entered(prior, suited, self.rows.charge)
+
+    def _fine(self, found: list[Contender], best: Array) -> Iterator[Contender]:
+        """Each costs a factorisation, so it is tried only where it may add something."""
+        design, rougher = self.problem.design, None
+        suited = freedom_of(found, best) > saturation(design)
         for prior in fine_priors(design) if design.is_direct else ():
-            if is_saturated.any():
-                enter(prior, is_saturated)
-                smoother = contend(self.problem, replace(prior, power=SMOOTHER), self.rows)
-                is_saturated &= smoother.evidence.score < found[-1].evidence.score + 1
-        return found
+            for twin in (c for c in found if c.prior.name == prior.name):
+                suited = suited & (twin.freedom > TWIN_ROOM * saturation(design))
+            if rougher is not None and suited.any():
+                # The rougher prior must gain by a step towards this one.
+                smoother = contend(self.problem, replace(rougher.prior, power=SMOOTHER), self.rows)
+                suited = suited & (smoother.evidence.score < rougher.evidence.score + 1)
+            if suited.any():
+                yield (rougher := self._entered(prior, suited))
 
     @property
     def overhead(self) -> float:
@@ -127,36 +154,27 @@ class Account:
         """The degrees of freedom of each right-hand side's winner."""
         return freedom_of(self.contenders, self.best)
 
+    def of_winners(self, name: Literal["level", "variance"]) -> Array:
+        """That part of each right-hand side's winning evidence."""
+        values = np.array([getattr(contender.evidence, name) for contender in self.contenders])
+        return values[self.best, np.arange(len(self.columns))]
+
     def score(self, contenders: list[Contender]) -> Array:
         return np.min([c.evidences for c in contenders], axis=0) + self.overhead
 
-    def _hats(self, contenders: list[Contender]) -> Iterator[tuple[Array, Array, Array]]:
-        """Each winner's right-hand sides, and its hat matrices' vectors and eigenvalues."""
-        best = winners(contenders)
-        for index in np.unique(best):
-            own, contender = best == index, contenders[index]
-            modes, operator = contender.path.modes, contender.design.operator
-            passed = contender.path.filters(contender.evidence.choice.positions[own])[0]
-            live = passed.max(axis=0) > 1e-6
-            vectors, passed = modes.vectors[:, live] / modes.singular_values[live], passed[:, live]
-            if modes.offset_noise is not None:
-                vectors = np.hstack([vectors, modes.offset_noise])
-                passed = np.hstack([passed, np.ones((len(passed), modes.offset_noise.shape[1]))])
-            yield own, operator @ vectors, passed
-
     def residuals(self, contenders: list[Contender]) -> tuple[Array, Array]:
         """The winners' fitted values, and 1 − the hat matrix's diagonal."""
-        leverage = np.empty(self.problem.data.shape)
-        for own, vectors, passed in self._hats(contenders):
+        best, leverage = winners(contenders), np.empty(self._on_splines.data.shape)
+        for own, vectors, passed in hats_of(contenders, best):
             leverage[:, own] = vectors**2 @ passed.T
-        fitted = self.original.design.operator @ means_of(contenders, winners(contenders))
+        fitted = self.original.design.operator @ means_of(contenders, best)
         return fitted, np.clip(1 - leverage, 1e-9, 1)
 
     @property
     def lag_excess(self) -> Array:
         """By how many standard deviations the likelihood rises with a correlation of neighbours."""
         excess, data = np.empty(self.problem.columns), self.problem.data
-        for own, vectors, passed in self._hats(self.contenders):
+        for own, vectors, passed in hats_of(self.contenders, self.best):
             misfits = data[:, own] - vectors @ (passed.T * (vectors.T @ data[:, own]))
             left = len(data) - passed.sum(axis=1)
             noise = np.vecdot(misfits.T, data[:, own].T) / left

@@ -28,23 +28,28 @@ class Atoms:
     def stride(self) -> int:
         return -(-self.size // MOST_ATOMS)
 
-    def _blurred(self, values: Array) -> Array:
+    def _blurred(self, values: Array, axis: int) -> Array:
         if not self.width:
             return values
         from scipy.fft import dct, idct
 
         gains = np.exp(-((np.pi * self.width * np.arange(self.size) / self.size) ** 2) / 2)
-        return idct(dct(values) * gains)
+        waves = dct(values, axis=axis)
+        waves *= np.expand_dims(gains, 1 - axis)
+        return idct(waves, axis=axis, overwrite_x=True)
 
-    def images(self, rows: Array) -> Array:
-        """(atoms × rows), for rows that act on the points."""
-        rows = self._blurred(rows)
-        rows = np.cumsum(rows[:, ::-1], axis=1)[:, ::-1] if self.are_steps else rows
-        return np.ascontiguousarray(rows[:, :: self.stride].T)
+    def images(self, responses: Array) -> Array:
+        """(atoms × rows), from the rows' responses to each point."""
+        responses = self._blurred(responses, 0)
+        if not self.are_steps:
+            return responses[:: self.stride].copy()
+        sums = np.empty(responses.shape)
+        np.cumsum(responses[::-1], axis=0, out=sums[::-1])
+        return np.ascontiguousarray(sums[:: self.stride])
 
     def _values(self, places: Array) -> Array:
         lags = np.arange(self.size) - np.clip(self.stride * places, 0, self.size - 1)[:, None]
-        return self._blurred(np.clip(1 + lags if self.are_steps else 1 - abs(lags), 0, 1))
+        return self._blurred(np.clip(1 + lags if self.are_steps else 1 - abs(lags), 0, 1), 1)
 
     def as_seen(self, places: Array, smoothness: float) -> Array:
         """(k × points): values whose images are those of atoms at exactly these places.

@@ -1,5 +1,6 @@
 """The priors compared on one problem, whose noise is white."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -8,7 +9,7 @@ import numpy as np
 
 from regbench.candidates.tikhonov import TikhonovPath
 from regbench.linalg.modes import Factor
-from regbench.problem.arrays import TINY, Array, Diagonal, Matrix, column_squares
+from regbench.problem.arrays import TINY, Array, Diagonal, Matrix, column_squares, written_out
 from regbench.problem.problem import Design, Problem
 from regbench.regularizers.adaptive.coarse import coarse
 from regbench.regularizers.adaptive.evidence import Evidence, Rows, weigh
@@ -62,7 +63,7 @@ class Contender:
     def variances(self, columns: Array | slice, weights: Array | None = None) -> Array:
         """The pointwise posterior variance; or its sum with these weights."""
         modes, (positions, variance) = self.path.modes, self.evidence.cautious
-        vectors, positions = modes.vectors, positions[columns]
+        vectors, positions = written_out(modes.vectors), positions[columns]
         squares: Matrix = (
             Diagonal(vectors.entries**2) if isinstance(vectors, Diagonal) else vectors**2
         )
@@ -97,8 +98,8 @@ class Contender:
         """For these right-hand sides, on the problem's own unknowns."""
         modes = self.path.modes.take(columns)
         parts = {name: getattr(modes, name) for name in ("vectors", "offset", "offset_noise")}
-        lifted: Any = {name: self.lifted(part) for name, part in parts.items() if part is not None}
-        return kind(modes if self.splines is None else replace(modes, **lifted), self.path.power)
+        lifted: Any = {k: self.lifted(written_out(v)) for k, v in parts.items() if v is not None}
+        return kind(replace(modes, **lifted), self.path.power)
 
 
 def contend(problem: Problem, prior: Prior, rows: Rows) -> Contender:
@@ -108,19 +109,30 @@ def contend(problem: Problem, prior: Prior, rows: Rows) -> Contender:
     return Contender(prior, path, weigh(path, rows), design, factor, rows, splines)
 
 
+def likeliest(contenders: list[Contender]) -> Array:
+    """For each right-hand side, the index of the best by its evidence alone."""
+    return _first_of_least(np.array([contender.evidences for contender in contenders]))
+
+
 def winners(contenders: list[Contender]) -> Array:
     """For each right-hand side, the index of the best."""
     evidences = np.array([contender.evidences for contender in contenders])
-    likeliest, scores = evidences.argmin(axis=0), np.full(evidences.shape, np.inf)
+    likely, scores = evidences.argmin(axis=0), np.full(evidences.shape, np.inf)
     # A score costs a solution and its variance.
     is_near = ~(evidences > evidences.min(axis=0) + FAR)
+    if (is_near.sum(axis=0) == 1).all():
+        return likely
     for index in np.flatnonzero(is_near.any(axis=1)):
         scores[index] = np.where(is_near[index], contenders[index].score, np.inf)
-    best = (scores <= scores.min(axis=0) + TIE).argmax(axis=0)
+    best = _first_of_least(scores)
     # An exact fit has no noisy mode to be wary of, so it stands on its evidence alone.
-    for index in np.unique(likeliest):
-        best[(likeliest == index) & (contenders[index].evidence.level == "none")] = index
+    for index in np.unique(likely):
+        best[(likely == index) & (contenders[index].evidence.level == "none")] = index
     return best
+
+
+def _first_of_least(scores: Array) -> Array:
+    return (scores <= scores.min(axis=0) + TIE).argmax(axis=0)
 
 
 def freedom_of(contenders: list[Contender], best: Array) -> Array:
@@ -134,6 +146,17 @@ def means_of(contenders: list[Contender], best: Array) -> Array:
     used = {index: best == index for index in np.unique(best)}
     parts = [contenders[i].lifted(contenders[i].means[:, own]) for i, own in used.items()]
     return np.hstack(parts)[:, np.argsort(np.argsort(best, kind="stable"))]
+
+
+def hats_of(contenders: list[Contender], best: Array) -> Iterator[tuple[Array, Array, Array]]:
+    """Each winner's right-hand sides, and its hat matrices' vectors and eigenvalues."""
+    for index in np.unique(best):
+        own, contender = best == index, contenders[index]
+        passed = contender.path.filters(contender.evidence.choice.positions[own])[0]
+        live = passed.max(axis=0) > 1e-6
+        vectors = contender.factor.images(contender.design.operator, live)
+        free = np.ones((len(passed), vectors.shape[1] - live.sum()))
+        yield own, vectors, np.hstack([passed[:, live], free])
 
 
 def mixture(members: list[tuple[Contender, Array, Array]]) -> tuple[Array, Array]:

@@ -12,18 +12,18 @@ from operator import attrgetter
 import numpy as np
 
 from regbench.candidates.tikhonov import TikhonovPath
-from regbench.linalg.compression import compression_of
 from regbench.linalg.modes import Factor, factorise
-from regbench.problem.arrays import Array, column_squares
+from regbench.problem.arrays import Array
 from regbench.problem.problem import Design, Problem
 from regbench.problem.space import Space
 from regbench.regularizers.adaptive.accounts import Account
 from regbench.regularizers.adaptive.atoms import Atoms
+from regbench.regularizers.adaptive.background import EXACT, Background
 from regbench.regularizers.adaptive.coarse import images_of
-from regbench.regularizers.adaptive.comparison import Contender, contend, means_of
-from regbench.regularizers.adaptive.evidence import EXACT_BELOW, weigh
+from regbench.regularizers.adaptive.comparison import Contender, means_of
+from regbench.regularizers.adaptive.evidence import weigh
 from regbench.regularizers.adaptive.inquiry import Inquiry
-from regbench.regularizers.adaptive.priors import BARELY_SEEN, Prior, has_mesh, matern
+from regbench.regularizers.adaptive.priors import Prior, has_mesh
 from regbench.regularizers.adaptive.support import (
     BACKGROUND_STEPS,
     HOPE,
@@ -47,8 +47,6 @@ RESOLVING, PEAKED = 40, 4.0
 # Where a smooth prior beats the rough ones by this much for each degree of freedom, a search
 # needs a first feature that stands out from the background by this much.
 SMOOTHER, CLEAR = 2.0, 3.0
-# Below this share of the data's squares, the search cannot tell misfits apart.
-EXACT = 1e-14
 # A mode of the background is left out of the final prior if less than this share of it passes.
 FAINT = 1e-4
 # Steps the same way within this many points leave no tread between them.
@@ -102,31 +100,9 @@ def _is_staircase(support: Supports, space: Space) -> bool:
     return bool((continues[1:] & continues[:-1] if space.basis is None else continues).any())
 
 
-@dataclass
 class _Search:
-    account: Account
-
-    @cached_property
-    def background(self) -> Contender:
-        design = self.account.problem.design
-        prior = matern(1.5, 1.0, design.space.differentiable(1).is_uneven_line)
-        known = (c for c in self.account.contenders if c.prior.name == prior.name)
-        return next(known, None) or contend(self.account.problem, prior, self.account.rows)
-
-    @property
-    def positions(self) -> Array:
-        """The background's own log λ; for an exact fit, the greatest that is one."""
-        exact = self.background.path.last_cutoff - EXACT_BELOW
-        return np.maximum(self.background.evidence.choice.positions, exact)
-
-    @cached_property
-    def gaussian(self) -> tuple[Array, Array, Array]:
-        """Of each smooth winner: its freedom, whether its noise is in all rows, and σ²."""
-        contenders = self.account.contenders
-        best = self.account.best, np.arange(len(self.account.columns))
-        levels = np.array([c.evidence.level for c in contenders])[best]
-        noise = np.array([c.evidence.variance for c in contenders])[best]
-        return self.account.freedom, levels != "model error", noise
+    def __init__(self, account: Account) -> None:
+        self.account, self.background = account, Background(account)
 
     @cached_property
     def is_rough(self) -> Array:
@@ -135,70 +111,21 @@ class _Search:
         rough = np.min([c.evidences for c in contenders if c.prior.is_rough], axis=0)
         return rough - np.min([c.evidences for c in contenders], axis=0) < SMOOTHER * freedom
 
-    @cached_property
-    def rotated(self) -> tuple[Array, Array, Array, Array]:
-        """The rows along the background's modes: its spectrum, the operator, the data, the rest."""
-        problem, background = self.account.problem, self.background
-        design, space, modes = problem.design, problem.space, background.path.modes
-        if not design.is_direct:
-            # Only the range of the background's leading modes, at a product each.
-            kept = slice(int(3 * self.gaussian[0].max()) + 10)
-            values, rows = modes.singular_values[kept], []
-            for vector, value in zip(modes.vectors.T, values, strict=False):
-                rows.append(design.operator.T @ (background.design.operator @ vector) / value)
-            rest = modes.outside_residual + column_squares(modes.beta[len(values) :])
-            return values**2, np.array(rows), modes.beta[kept], rest
-        compression = compression_of(design)
-        data, rest = compression.apply(problem.data)
-
-        def compute() -> tuple[Array, Array, Array]:
-            seen, free = compression.core, (~space.placed).sum()
-            images = seen @ np.hstack([space.free_directions, background.lifted(modes.vectors)])
-            basis, triangle = np.linalg.qr(images, mode="complete")
-            left, values, _ = np.linalg.svd(triangle[free : images.shape[1], free:])
-            turn = basis.T[free:]
-            turn[: len(left)] = left.T @ turn[: len(left)]
-            return np.pad(values**2, (0, len(turn) - len(values))), turn, turn @ seen
-
-        spectrum, turn, operator = design.once("background", compute)
-        return spectrum, operator, turn @ data, rest
-
-    def regression(self, atoms: Atoms) -> Regression:
-        spectrum, operator, data, rest = self.rotated
-        space, rows, is_white = self.account.problem.space, self.account.rows, self.gaussian[1]
-        images = atoms.images(
-            operator[:, np.flatnonzero(space.placed)[space.differentiable(1).order]]
-        )
-        # As in the smooth priors, unknowns that the data barely see must not carry the estimate.
-        seen = space.diagonal[space.placed][space.differentiable(1).order]
-        images[atoms.are_steps :][
-            (seen < BARELY_SEEN * seen.mean())[:: atoms.stride][atoms.are_steps :]
-        ] = 0
-        count = np.where(is_white, rows.count - (~space.placed).sum(), len(data))
-        outside = rest * is_white + EXACT * rows.total
-        # The first step is a constant.
-        return Regression(
-            spectrum,
-            images,
-            data.T,
-            outside,
-            count,
-            count * self.gaussian[2],
-            len(images) / self.gaussian[0] / 2,
-            int(atoms.are_steps),
-        )
-
-    @cached_property
-    def alone(self) -> Array:
+    def alone(self, regression: Regression) -> Array:
         """The search's score of the background, for each right-hand side."""
-        regression = self.regression(Atoms(int(self.account.problem.space.placed.sum()), False))
-        positions, every = self.positions, np.arange(len(regression.data))
-        return Supports(regression, every, np.zeros((len(every), 0)), positions, 1.0 + every).score
+        every, positions = np.arange(len(regression.data)), self.background.positions
+        bare, places = (
+            replace(regression, images=regression.images[:3], given=0),
+            np.zeros((len(every), 0)),
+        )
+        return Supports(bare, every, places, positions, 1.0 + every).score
 
-    def best(self, atoms: Atoms, local: Array, goals: Array, like: Iterable[Supports] = ()) -> Best:
+    def best(
+        self, regression: Regression, local: Array, goals: Array, like: Iterable[Supports] = ()
+    ) -> Best:
         """Starting from nothing, with and without a background; and from the supports `like`."""
-        regression, best = self.regression(atoms), Best(goals)
-        most = np.minimum(self.gaussian[0] // FREEDOM_EACH, MOST_FEATURES)
+        best = Best(goals)
+        most = np.minimum(self.account.freedom // FREEDOM_EACH, MOST_FEATURES)
         for _, group in groupby(sorted(like, key=attrgetter("count")), attrgetter("count")):
             start = joined(list(group), regression).slid().tuned(BACKGROUND_STEPS)
             best.note(start)
@@ -211,7 +138,7 @@ class _Search:
         if not len(local):
             return best
         # At first, an amplitude may be that of one atom that explains all the data.
-        noise, fitted = self.background.evidence.variance, self.positions
+        noise, fitted = self.background.contender.evidence.variance, self.background.positions
         ridges = regression.squares.sum(axis=0).mean() * (noise / self.account.rows.total)[local]
         given = np.zeros((len(local), regression.given))
         start = Supports(regression, local, given, fitted[local], ridges)
@@ -224,27 +151,26 @@ class _Search:
 
     def features(self, asked: Array, least: Array) -> Iterator[tuple[int, Featured]]:
         account, size = self.account, int(self.account.problem.space.placed.sum())
-        behind = self.background.evidences + account.overhead - least[account.columns]
+        behind = self.background.contender.evidences + account.overhead - least[account.columns]
         if (bounds := account.problem.space.bounds) is not None:
             # The smooth priors' scores lack the credit for knowing the signs: up to 1 a mode, if
             # the bounds hold much of the estimate.
             broken = np.mean(bounds.clip(self.estimates) != self.estimates, axis=0)
-            behind = behind + self.gaussian[0] * np.minimum(3 * broken, 1)
-        asked = asked[(self.gaussian[0][asked] >= FREEDOM_EACH) & np.isfinite(behind[asked])]
+            behind = behind + self.account.freedom * np.minimum(3 * broken, 1)
+        asked = asked[(self.account.freedom[asked] >= FREEDOM_EACH) & np.isfinite(behind[asked])]
         asked = asked[self.may_be_sharp(asked)]
+        if not len(asked):
+            return
+        # Where the search is blind to the misfit, enough atoms of any kind would pass.
+        rows, goals = account.rows, None
+        is_exact = account.of_winners("variance") * rows.count < 100 * EXACT * rows.total
         # A function on a basis has no spikes: one would be as high as the basis is fine.
-        kinds = (True, False) if account.problem.space.basis is None else (True,)
-        goals = self.alone - behind if len(asked) else behind
-        for are_steps in kinds if len(asked) else ():
-            atoms = Atoms(size, are_steps)
-            sharp = self.best(atoms, asked, goals - MARGINS[are_steps])
+        for are_steps in (True, False) if account.problem.space.basis is None else (True,):
+            regression = self.background.regression(atoms := Atoms(size, are_steps))
+            goals = self.alone(regression) - behind if goals is None else goals
+            sharp = self.best(regression, asked, goals - MARGINS[are_steps])
             for local, (kind, support) in self.with_blurs(atoms, sharp).items():
-                # Where the search is blind to the misfit, enough atoms of any kind would pass.
-                is_exact = (
-                    self.gaussian[2][local] * account.rows.count
-                    < 100 * EXACT * account.rows.total[local]
-                )
-                if is_exact and (kind.width or np.isfinite(support.positions[0])):
+                if is_exact[local] and (kind.width or np.isfinite(support.positions[0])):
                     continue
                 if kind == atoms and are_steps and _is_staircase(support, account.problem.space):
                     continue
@@ -258,22 +184,22 @@ class _Search:
 
     def may_be_sharp(self, asked: Array) -> Array:
         """Where the smooth fit resolves much, features must already stand out in it."""
-        space = self.account.problem.space
-        values = self.estimates[:, asked][space.placed][space.differentiable(1).order]
+        values = self.estimates[:, asked][self.background.line]
         squares = (np.diff(values, order, axis=0) ** 2 for order in range(3))
         kurtosis = np.max([np.mean((s / s.mean(axis=0)) ** 2, axis=0) for s in squares], axis=0)
-        return (self.gaussian[0][asked] < RESOLVING) | (kurtosis > PEAKED)
+        return (self.account.freedom[asked] < RESOLVING) | (kurtosis > PEAKED)
 
     def with_blurs(self, atoms: Atoms, sharp: Best) -> dict[int, tuple[Atoms, Supports]]:
         """Blurred features in place of the sharp ones, where the data allow those."""
         found = {column: (atoms, support) for column, support in sharp.supports.items()}
         local, width, blurred = np.array(list(found), int), 1, np.full(len(sharp.scores), np.inf)
         is_bounded = not atoms.are_steps and self.account.problem.space.bounds is not None
-        resolutions = atoms.size / self.gaussian[0]
+        resolutions = atoms.size / self.account.freedom
         while len(local):
             allowed = SHARP_MARGINS[atoms.are_steps] if width > 1 or is_bounded else -FINE_MARGIN
+            goals = np.minimum(sharp.scores + allowed, blurred)
             kind, like = replace(atoms, width=width), [sharp.supports[c] for c in local]
-            best = self.best(kind, local, np.minimum(sharp.scores + allowed, blurred), like)
+            best = self.best(self.background.regression(kind), local, goals, like)
             for column, support in best.supports.items():
                 found[column], blurred[column] = (kind, support), best.scores[column]
             width = max(2 * width, 2 ** int(np.log2(resolutions[local].min() / 8)))
@@ -287,7 +213,7 @@ class _Search:
         return found
 
     def featured(self, local: int, atoms: Atoms, support: Supports) -> Featured:
-        account, background = self.account, self.background
+        account, background = self.account, self.background.contender
         problem = account.problem.column(local)
         space, ranks = problem.space, problem.space.differentiable(1).ranks
         variances, dragged = support.uncertainties()

@@ -11,19 +11,14 @@ import numpy as np
 from regbench.problem.arrays import Array, column_squares
 from regbench.problem.problem import Design, Problem
 from regbench.regularizers.adaptive.accounts import Account
-from regbench.regularizers.adaptive.comparison import (
-    FAR,
-    mixture,
-)
+from regbench.regularizers.adaptive.comparison import FAR, mixture
 from regbench.regularizers.adaptive.noise import (
     Noise,
     plausible_correlations,
     refined_correlations,
     uneven,
 )
-from regbench.regularizers.adaptive.priors import (
-    scouts,
-)
+from regbench.regularizers.adaptive.priors import scouts
 
 # Fewer rows than this say nothing of the noise's shape.
 LEAST_ROWS = 16

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from regbench.errors import NotApplicable
-from regbench.linalg.modes import Factor, euclidean_factor, factorise, weighted_factor
+from regbench.linalg.modes import MANY_MODES, Factor, euclidean_factor, factorise, weighted_factor
 from regbench.problem.arrays import EPS, Array, Diagonal, column_squares
 from regbench.problem.problem import Design, can_factor
 from regbench.regularizers.adaptive.coarse import COARSE_SIZE, coarse
@@ -43,9 +43,9 @@ BELL, WIDEST, WIDTH_RATIO = 1.7, 0.2, 2**0.5
 BEND = 1e-4
 # The derivatives that are penalised, over a free trend.
 COARSE_ORDERS, FINE_ORDERS = (2,), (1, 2)
-# Past this many modes an SVD is most of the time, so a ρ that varies by less than this factor
-# counts as even, and the fractional priors share the modes of `l2`.
-SHARED_MODES, EVEN = 600, 2.5
+# With many modes, a ρ that varies by less than this factor counts as even, and the fractional
+# priors share the modes of `l2`.
+EVEN = 2.5
 
 
 @dataclass(frozen=True)
@@ -106,24 +106,39 @@ def matern(
 
 
 def _linear_factor(design: Design) -> Factor:
-    shares = _shares(_points(design, by_index=False))
-    root = np.c_[np.ones(len(shares)), 2 * shares - 1, BEND * matern_root(shares, np.inf, 0.3)]
-    compute = partial(factorise, design, design.space.embedded(root), None, EPS * BEND**2)
+    def compute() -> Factor:
+        shares = _shares(_points(design, by_index=False))
+        root = np.c_[np.ones(len(shares)), 2 * shares - 1, BEND * matern_root(shares, np.inf, 0.3)]
+        return factorise(design, design.space.embedded(root), covariance_error=EPS * BEND**2)
+
     return design.once("linear", compute)
+
+
+def _is_quick(design: Design) -> bool:
+    """Most priors lose, so large ones are factored quickly. Small ones share the named methods'."""
+    return min(design.operator.shape) > MANY_MODES
+
+
+def plain_factor(design: Design) -> Factor:
+    return euclidean_factor(design, _is_quick(design))
+
+
+def _walk_factor(design: Design, order: int) -> Factor:
+    return derivative_factor(design, order, _is_quick(design))
 
 
 def _walks(design: Design, orders: tuple[int, ...], is_coarse: bool) -> Iterator[Prior]:
     room = min(design.space.placed.sum(), design.rows) - len(design.space.free_directions.T)
     for order in orders:
         if room > order + 2:
-            factor = partial(derivative_factor, order=order)
+            factor = partial(_walk_factor, order=order)
             yield Prior(f"h{order}", factor, is_coarse=is_coarse, is_rough=order == 1)
 
 
 def priors(design: Design) -> Iterator[Prior]:
     """Those that are factored; on an operator too large for that, the coarse ones."""
     if design.is_direct:
-        yield Prior("l2", euclidean_factor, is_rough=True)
+        yield Prior("l2", plain_factor, is_rough=True)
         for s in FRACTIONS if design.rows > 2 else ():
             yield Prior(f"fractional s={s:g}", _fractional_factor, 1 + s)
     if has_mesh(design):
@@ -178,14 +193,15 @@ def scouts(design: Design) -> list[Prior]:
 
 
 def _fractional_factor(design: Design) -> Factor:
-    space, plain = design.space, euclidean_factor(design)
+    space, plain, quick = design.space, plain_factor(design), _is_quick(design)
     is_even = space.gram.ndim == 1 and space.diagonal.max() < EVEN * space.diagonal.min()
-    if is_even and len(plain.singular_values) > SHARED_MODES:
+    if is_even and len(plain.singular_values) > MANY_MODES:
         return plain
     raised = np.maximum(space.diagonal, BARELY_SEEN * space.diagonal.mean() * space.explored)
     if (raised == space.diagonal).all():
-        return weighted_factor(design)
-    return design.once("raised", lambda: factorise(design, space.with_diagonal(raised).whitener))
+        return weighted_factor(design, quick)
+    even = space.with_diagonal(raised)
+    return design.once("raised", lambda: factorise(design, even.whitener, quick=quick))
 
 
 def _points(design: Design, by_index: bool) -> Array:

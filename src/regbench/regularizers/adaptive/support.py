@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from regbench.problem.arrays import TINY, Array
+from regbench.problem.arrays import CACHED_VALUES, TINY, Array
 
 # The background's λ is tried at these distances from its present value, in log λ.
 BACKGROUND_STEPS = np.array([0, -1, 1, 2.5, 6, np.inf])
@@ -55,10 +55,12 @@ class Regression:
     @cached_property
     def smoothness(self) -> float:
         """How far the images' bends carry over from one to the next, from 0 to 1."""
-        bends = np.diff(self.images, 2, axis=0)
-        return (
-            max(float(np.vdot(bends[1:], bends[:-1]) / (np.vdot(bends, bends) + TINY)), 0) ** 0.25
-        )
+        carried, total, step = 0.0, TINY, max(CACHED_VALUES // self.images.shape[1], 8)
+        for first in range(0, len(self.images), step):
+            bends = np.diff(self.images[first : first + step + 3], 2, axis=0)
+            carried += np.vdot(bends[1:], bends[:-1])
+            total += np.vdot(bends[:step], bends[:step])
+        return max(float(carried / total), 0) ** 0.25
 
     def weights(self, positions: Array) -> Array:
         return 1 / (1 + self.spectrum * np.exp(-positions[..., None]))
@@ -215,11 +217,14 @@ class Supports:
     def gains(self) -> Array:
         """By how much each further atom would lower the misfit."""
         of, weights, chosen = self.of, self.weights, self._images[0]
-        weighted = (chosen * weights[:, None]).reshape(-1, weights.shape[1])
-        overlaps = (weighted @ of.images.T).reshape(*self.places.shape, len(of.images))
+        # In one product, since going through the images is the cost.
+        weighted = np.hstack([self.fit.residuals[:, None], chosen]) * weights[:, None]
+        products = weighted.reshape(-1, weights.shape[1]) @ of.images.T
+        products = products.reshape(*weighted.shape[:2], len(of.images))
+        overlaps = products[:, 1:]
         norms = weights @ of.squares
         left = norms - np.einsum("dkp,dkp->dp", overlaps, self.fit.inverse @ overlaps)
-        gains = ((weights * self.fit.residuals) @ of.images.T) ** 2
+        gains = products[:, 0] ** 2
         gains /= np.maximum(left, 1e3 * ROUNDING * norms) + self.ridges[:, None]
         return gains[:, of.given :]
 
