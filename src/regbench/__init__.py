@@ -46,7 +46,8 @@ __all__ = sorted(_MODULES)
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'regbench' has no attribute '{name}'")
-    return getattr(import_module(f"regbench.{_MODULES[name]}"), name)
+    globals()[name] = getattr(import_module(f"regbench.{_MODULES[name]}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

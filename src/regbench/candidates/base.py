@@ -138,7 +138,7 @@ class Candidates(ABC):
         """The criterion of generalised cross-validation."""
         free = self.residual_freedom(grid)
         values = self.residuals(grid)
-        values *= np.where(free > 0, free**-2.0, np.nan)
+        values *= np.where(free > 0, 1 / (free * free), np.nan)
         return values
 
     def evidence(self, grid: Array) -> Array:

@@ -67,7 +67,7 @@ class FilterPath(Candidates):
 
     def unresolved(self, positions: Array) -> Array:
         shaped = self.modes.singular_values < self.modes.resolved
-        if not shaped.any():
+        if not np.count_nonzero(shaped):
             return super().unresolved(positions)
         return self.filters(positions)[0][:, shaped].max(axis=1, initial=0) > 0.01
 

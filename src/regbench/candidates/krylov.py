@@ -9,7 +9,7 @@ import numpy as np
 from regbench.candidates.base import Candidates, Capability, Reach, counts
 from regbench.candidates.filters import FilterPath
 from regbench.candidates.search import Choice
-from regbench.candidates.tikhonov import TikhonovPath, tikhonov_filters
+from regbench.candidates.tikhonov import TikhonovFilters, TikhonovPath
 from regbench.candidates.truncated import TruncatedPath
 from regbench.linalg.golub_kahan import Bidiagonalisation, Whitened
 from regbench.linalg.modes import Modes
@@ -80,7 +80,7 @@ class HybridPath(_OnePass, TikhonovPath):
     gives = TikhonovPath.gives - {Capability.NORMAL_ERROR}
 
     def trace_filters(self, grid: Array) -> tuple[Array, Array, Array]:
-        return *tikhonov_filters(grid, 2 * np.log(self.probe_singular_values)), self.multiplicities
+        return *TikhonovFilters(2 * np.log(self.probe_singular_values))(grid), self.multiplicities
 
     def fields(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self) if field.init}

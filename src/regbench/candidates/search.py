@@ -4,6 +4,7 @@ Criteria are analytic in log λ, so a local polynomial through the scan refines 
 no criterion is ever evaluated at a λ that belongs to one right-hand side alone.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,25 +39,24 @@ def fixed_choice(position: float, width: int) -> Choice:
     return Choice(np.full(width, position), np.full(width, Status.OK))
 
 
+@np.errstate(invalid="ignore", divide="ignore", over="ignore")
 def minimise(grid: Array, curve: Array, discrete: bool) -> Choice:
     """The global minimum of each column. A tie goes to an end, or else to more regularization."""
     margin = 0 if discrete else MARGIN
-    if np.isnan(curve.min()):
+    if math.isnan(curve.min()):
         curve = np.where(np.isnan(curve), np.inf, curve)
     searched = curve[margin : len(curve) - margin]
-    columns, last = np.arange(curve.shape[1]), len(searched) - 1
-    least = searched.min(axis=0)
-    failed = ~np.isfinite(least)
-    with np.errstate(invalid="ignore"):
-        tied = least + TIE * np.abs(least)
-    best = np.where(searched[0] <= tied, 0, last - (searched[::-1] <= tied).argmax(axis=0))
-    place = best.astype(float)
+    least, last = searched.min(axis=0), len(searched) - 1
+    is_least = searched <= least + TIE * np.abs(least)
+    place = np.where(is_least[0], 0, last - is_least[::-1].argmax(axis=0))
     if not discrete:
-        place = _within(best + _refine(curve[best + _WINDOW, columns]), 0, last)
-    status = np.where((place == 0) | (place == last), Status.BOUNDARY.value, Status.OK.value)
-    choice = Choice(np.interp(place + margin, np.arange(len(grid)), grid), status, grid, curve)
-    if failed.any():
-        choice.status[failed], choice.message = Status.FAILED, "the criterion is finite nowhere"
+        place = _within(place + _refine(curve, place), 0, last)
+    status = np.where(place * (last - place), Status.OK.value, Status.BOUNDARY.value)
+    choice = Choice(
+        np.interp(place, np.arange(-margin, last + margin + 1), grid), status, grid, curve
+    )
+    if np.count_nonzero(is_finite := np.isfinite(least)) < len(least):
+        choice.status[~is_finite], choice.message = Status.FAILED, "the criterion is finite nowhere"
     return choice
 
 
@@ -64,18 +64,18 @@ def _within(values: Array, low: float, high: float) -> Array:
     return np.minimum(np.maximum(values, low), high)  # np.clip takes three times as long
 
 
-def _refine(window: Array) -> Array:
-    """The offset, in grid steps, of the minimum of the polynomial through each column."""
-    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
-        centre = window[MARGIN]
-        fine = _INTERPOLATE @ (window - centre)
-        columns = np.arange(window.shape[1])
-        best = fine[1:-1].argmin(axis=0) + 1
-        left, middle, right = fine[best + _AROUND, columns]
-        bend = left - 2 * middle + right
-        shift = _within(np.where(bend > 0, (left - right) / (2 * bend), 0), -1, 1)
-        tie, spread = TIE * np.abs(centre), window.max(axis=0) - window.min(axis=0)
-        improves = (middle <= tie) & (1e3 * tie < spread) & (spread < np.inf)
+def _refine(curve: Array, places: Array) -> Array:
+    """The offset, in grid steps, of the minimum of the polynomial round each column's place."""
+    columns = np.arange(len(places))
+    window = curve[places + _WINDOW, columns]
+    centre = window[MARGIN]
+    fine = _INTERPOLATE @ (window - centre)
+    best = fine[1:-1].argmin(axis=0) + 1
+    left, middle, right = fine[best + _AROUND, columns]
+    bend = left + right - 2 * middle
+    shift = _within(np.where(bend > 0, (left - right) / (2 * bend), 0), -1, 1)
+    tie, spread = TIE * np.abs(centre), window.max(axis=0) - window.min(axis=0)
+    improves = (middle <= tie) & (1e3 * tie < spread) & (spread < np.inf)
     return np.where(improves, _FINE[best] + shift * (_FINE[1] - _FINE[0]), 0)
 
 

@@ -78,9 +78,9 @@ class SmoothPath(FilterPath):
             step = (high - low) / steps
         return high + step * np.arange(-steps - MARGIN, MARGIN + 1)
 
+    @np.errstate(over="ignore")
     def lam(self, positions: Array) -> Array:
-        with np.errstate(over="ignore"):
-            return np.exp(positions)
+        return np.exp(positions)
 
     def position(self, lam: float) -> float:
         return float(np.log(lam)) if lam > 0 else -np.inf

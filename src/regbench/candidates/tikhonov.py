@@ -43,8 +43,8 @@ class TikhonovPath(SmoothPath):
         return 2 * self.power * np.log(singular_values)
 
     @cached_property
-    def _cutoffs(self) -> Array:
-        return self.cutoffs(self.modes.singular_values)
+    def _filters(self) -> "TikhonovFilters":
+        return TikhonovFilters(self.cutoffs(self.modes.singular_values))
 
     @property
     def qualification(self) -> float | None:
@@ -53,10 +53,7 @@ class TikhonovPath(SmoothPath):
     def filters(self, positions: Array) -> tuple[Array, Array]:
         # A criterion asks for the same grid several times.
         if self._latest is None or self._latest[0] is not positions:
-            passed, damped = tikhonov_filters(positions, self._cutoffs)
-            damped[positions == -np.inf] = 0
-            passed.flags.writeable = damped.flags.writeable = False
-            self._latest = positions, passed, damped
+            self._latest = positions, *self._filters(positions)
         return self._latest[1:]
 
     def __getstate__(self) -> dict[str, object]:
@@ -73,7 +70,7 @@ class TikhonovPath(SmoothPath):
 
         So one matrix product serves every λ. It cancels where the misfit is tiny, and is checked.
         """
-        coefficients, cutoffs = self.unregularised, self._cutoffs
+        coefficients, cutoffs = self.unregularised, self._filters.cutoffs
         if self.width < 4 or self.width * len(grid) < 4 * len(cutoffs) or len(grid) < 16:
             return super().misfits(grid, images, target)
         gaps, overlaps = cutoffs[:, None] - cutoffs, images.T @ images
@@ -117,15 +114,27 @@ class TikhonovPath(SmoothPath):
         return residual / (speed * np.sqrt(speed))
 
 
-def tikhonov_filters(positions: Array, cutoffs: Array) -> tuple[Array, Array]:
-    top = cutoffs.max(initial=-np.inf)
-    shifted, depths = positions - top, top - cutoffs
-    if shifted.min() > -LOG_LIMIT and shifted.max() + depths.max(initial=0) < LOG_LIMIT:
-        ratio = np.dot(np.exp(shifted)[:, None], np.exp(depths)[None])  # twice as fast as outer
-    else:
-        ratio = positions[:, None] - cutoffs
-        np.exp(np.clip(ratio, -LOG_LIMIT, LOG_LIMIT, out=ratio), out=ratio)
-    passed = ratio + 1
-    np.reciprocal(passed, out=passed)
-    ratio *= passed
-    return passed, ratio
+class TikhonovFilters:
+    """f and g = 1 − f, each (positions × modes), for modes with these cut-offs in log λ."""
+
+    def __init__(self, cutoffs: Array) -> None:
+        self.cutoffs, self._top = cutoffs, cutoffs.max(initial=-np.inf)
+        depths = self._top - cutoffs
+        # So far from the top, λ/e is an outer product that cannot overflow.
+        self._reach = LOG_LIMIT - depths.max(initial=0)
+        self._inverses = np.exp(depths)[None] if self._reach > 0 else None
+
+    def __call__(self, positions: Array) -> tuple[Array, Array]:
+        shifted = positions - self._top
+        if self._inverses is not None and np.abs(shifted).max() < self._reach:
+            ratio = np.dot(np.exp(shifted)[:, None], self._inverses)  # twice as fast as outer
+        else:
+            ratio = positions[:, None] - self.cutoffs
+            np.exp(np.clip(ratio, -LOG_LIMIT, LOG_LIMIT, out=ratio), out=ratio)
+            ratio[positions == -np.inf] = 0
+        passed = ratio + 1
+        np.reciprocal(passed, out=passed)
+        ratio *= passed
+        passed.setflags(write=False)
+        ratio.setflags(write=False)
+        return passed, ratio

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -69,9 +69,11 @@ class Reflected(Compression):
             below = self.packed[size : size + data.shape[1], size:]
             return self.packed[:size, size:], column_squares(_upper(below))
         reflectors, mixer = self._compact
-        weights = mixer @ (reflectors.T @ data)
-        inside = data[:size] - reflectors[:size] @ weights
-        return inside, _outside(data, inside, lambda: data[size:] - reflectors[size:] @ weights)
+        overlaps = reflectors.T @ data
+        inside = data[:size] - np.linalg.multi_dot([reflectors[:size], mixer, overlaps])
+        return inside, _outside(
+            data, inside, lambda: data[size:] - reflectors[size:] @ (mixer @ overlaps)
+        )
 
 
 @dataclass(eq=False)
@@ -155,7 +157,10 @@ def _is_rich(matrix: Array, width: int) -> bool:
     """A quick look at a few spread rows and columns, to spare a full-rank matrix the sketch."""
     rows, columns = matrix.shape
     sample = matrix[:: max(rows // (2 * width), 1), :: columns // width][:, :width]
-    pivots = np.abs(np.diag(np.linalg.qr(sample, mode="raw")[0]))
+    try:
+        pivots = np.linalg.cholesky(sample.T @ sample).diagonal()
+    except np.linalg.LinAlgError:
+        return False
     return bool(pivots.min() > SLOW_DECAY * pivots.max())
 
 
@@ -175,5 +180,10 @@ def _reflect(matrix: Array, data: Array | None = None) -> Compression:
 
 
 def _upper(matrix: Array) -> Array:
-    """np.triu, in a third of its time."""
-    return matrix * (np.arange(len(matrix))[:, None] <= np.arange(matrix.shape[1]))
+    """np.triu of an array in Fortran's order, in a fraction of its time."""
+    return np.where(_on_or_above(*matrix.shape), matrix, 0.0)
+
+
+@lru_cache(maxsize=8)
+def _on_or_above(rows: int, columns: int) -> Array:
+    return np.tri(columns, rows, dtype=bool).T

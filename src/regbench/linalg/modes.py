@@ -229,7 +229,7 @@ def factorise(
         own /= np.where(sizes > 0, sizes, 1)
         free = own if free is None else np.hstack([free, own])
     cut = max(design.operator.shape) * EPS
-    is_plain = isinstance(root, Diagonal) and bool((root.entries == 1).all())
+    is_plain = isinstance(root, Diagonal) and not np.count_nonzero(root.entries != 1)
     matrix = compression.core if is_plain else compression.core @ root
     free_left = free_vectors = None
     rounding = 0.0
@@ -239,7 +239,7 @@ def factorise(
         matrix = matrix - free_left @ overlap
         root = Product(Projector(free_vectors, compression.core.T @ free_left), root)
         rounding = 16 * EPS * float(np.linalg.norm(overlap))
-    if not space.estimated.all() and not isinstance(root, Diagonal):
+    if not isinstance(root, Diagonal) and not space.estimated.all():
         estimated = Diagonal(space.estimated)
         root = Product(estimated, root)
         free_vectors = None if free_vectors is None else estimated @ free_vectors
@@ -252,7 +252,7 @@ def factorise(
         vectors = Product(root, right)
     else:
         left, singular_values, right = thin_svd(matrix)
-        rank = int((singular_values > max(cut * singular_values[0], rounding)).sum())
+        rank = np.count_nonzero(singular_values > max(cut * singular_values[0], rounding))
         left, singular_values, right = left[:, :rank], singular_values[:rank], right[:rank].T
         root = written_out(root)
         vectors = right if is_plain and free_left is None else root @ right
@@ -279,7 +279,7 @@ def euclidean_factor(design: Design, quick: bool = False) -> Factor:
     space = design.space
     if space.gram.ndim == 1 and (space.gram == 1).all():
         return weighted_factor(design, quick)
-    root = Diagonal(space.explored.astype(float))
+    root = Diagonal(1.0 * space.explored)
     return design.once(("euclidean factor", quick), lambda: factorise(design, root, quick=quick))
 
 

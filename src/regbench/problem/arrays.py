@@ -18,6 +18,10 @@ TINY = float(np.finfo(float).tiny)
 # A piece of this many values stays in the processor's cache from one pass to the next.
 CACHED_VALUES = 32_000
 
+# glibc gives freed memory back to the system, and faults it in again for the next temporary array,
+# until it has once freed a larger block (see mallopt). That was a third of a Monte Carlo solve.
+np.empty(2**25 - 2**13, np.uint8)
+
 
 @dataclass(frozen=True, eq=False)
 class Diagonal:
@@ -130,7 +134,7 @@ def read_only(array: Array) -> Array:
     """A view that cannot be written to; the array's owner still can."""
     if array.flags.writeable:
         array = array.view()
-        array.flags.writeable = False
+        array.setflags(write=False)
     return array
 
 

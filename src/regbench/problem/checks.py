@@ -34,9 +34,8 @@ def checked_array(values: Any, name: str, ranks: tuple[int, ...], gaps: bool = F
         checked_array(np.where(is_missing, 0, array), name, ranks)
         return array
     flat = array.ravel("K")
-    with np.errstate(over="ignore", invalid="ignore"):
-        if SMALLEST**2 * array.size < flat @ flat < LARGEST**2:
-            return array  # one pass settles nearly every case
+    if SMALLEST**2 * array.size < np.vdot(flat, flat) < LARGEST**2:
+        return array  # one pass settles nearly every case
     largest = np.maximum(array.max(), -array.min())
     if not np.isfinite(largest):
         place = np.argwhere(~np.isfinite(array))[0]

@@ -26,13 +26,13 @@ def described_space(
     """Point values under this measure; in equal steps on a line, unless told otherwise."""
     size = len(measure)
     is_free = np.zeros(size, dtype=bool) if free is None else _checked_free(free, size)
-    if is_free.any():
+    placed = size - np.count_nonzero(is_free)
+    if placed < size:
         # Their scale is arbitrary, and would decide the norm of all the others.
         measure = measure * ~is_free
         if not measure.any():
             raise InputError("free: leaves no unknown that the data reach")
         measure /= measure.sum()
-    placed = size - int(is_free.sum())
     lattice = getattr(operator, "lattice", None)
     if shape is not None:
         shape = checked_shape(shape)
@@ -57,7 +57,7 @@ def described_space(
         measure,
         grid,
         lattice=lattice,
-        free=np.flatnonzero(is_free) if is_free.any() else None,
+        free=np.flatnonzero(is_free) if placed < size else None,
         bounds=None if bounds is None else checked_bounds(bounds, is_free),
     )
 

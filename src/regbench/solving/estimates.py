@@ -83,32 +83,25 @@ def candidates_of(problem: Problem, regularizer: Regularizer) -> list[Candidates
     return [binned_if_long(path) for path in paths]
 
 
+# Criteria take logarithms and ratios of what may be zero; the search expects that.
+@np.errstate(divide="ignore", invalid="ignore", over="ignore")
 def select(
     problem: Problem, paths: list[Candidates], regularizer: Regularizer, selector: Selector
 ) -> Estimates:
     """Choose on each path, and gather the estimates. A regularizer may tune itself instead."""
-    problem.freeze()
     problem.reseed()
     estimates = Estimates.missing(problem, Status.FAILED)
     for path in paths:
-        # Criteria take logarithms and ratios of what may be zero; the search expects that.
-        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            if regularizer.tunes_itself:
-                choice = regularizer.own_choice(path)
-            else:
-                choice = selector.select(path, problem, regularizer)
-            _gather(estimates, problem, path, choice)
-
+        if regularizer.tunes_itself:
+            choice = regularizer.own_choice(path)
+        else:
+            choice = selector.select(path, problem, regularizer)
+        _gather(estimates, problem, path, choice)
     if problem.normal_error is not None or any(path.weighs_rows for path in paths):
         # The modes' own residual is then not the plain misfit.
         misfit = problem.design.operator @ estimates.solution - problem.data
         estimates.residual = np.sqrt(column_squares(misfit))
-    failed = estimates.status == Status.FAILED.value
-    if (overflowed := ~failed & ~np.isfinite(estimates.solution).all(axis=0)).any():
-        estimates.message = estimates.message or "the estimate is not finite"
-        failed |= overflowed
-    if failed.any():
-        estimates.status[failed] = Status.FAILED
+    if (failed := estimates.status == Status.FAILED.value).any():
         arrays = estimates.solution, estimates.lam, estimates.residual, *estimates.extras.values()
         for array in arrays:
             array[..., failed] = np.nan
@@ -120,19 +113,22 @@ def _gather(estimates: Estimates, problem: Problem, path: Candidates, choice: Ch
     estimates.solution[:, columns] = solutions = path.solutions(choice.positions)
     estimates.lam[columns] = path.lam(choice.positions)
     estimates.residual[columns] = np.sqrt(path.residuals_at(choice.positions))
-    if (cut_short := path.cut_short(choice.positions)).any():
+    if np.count_nonzero(cut_short := path.cut_short(choice.positions)):
         status = np.where(cut_short & (status == Status.OK), Status.BOUNDARY, status)
-    estimates.status[columns], failed = status, status == Status.FAILED.value
+    estimates.status[columns], indices = status, np.arange(problem.columns)[columns]
     for name, label in path.labels.items():
         labels = estimates.labels.setdefault(name, np.full(problem.columns, "", dtype=object))
         labels[columns] = label
-    if (has_failed := failed.any()) or not np.isfinite(solutions).all():
+    if np.count_nonzero(failed := status == Status.FAILED.value):
         estimates.message = estimates.message or path.failure or choice.message
-    if has_failed and problem.normal_error is None:
-        # Where all candidates coincide there is nothing to choose, and often no criterion either.
-        ends = [path.solutions(np.full(path.width, end)) for end in path.grid(1.0)[[0, -1]]]
-        indices = np.arange(problem.columns)[columns][failed & (ends[0] == ends[1]).all(axis=0)]
-        estimates.status[indices] = Status.BOUNDARY
+        if problem.normal_error is None:
+            # Where all candidates coincide there is nothing to choose, and often no criterion.
+            ends = [path.solutions(np.full(path.width, end)) for end in path.grid(1.0)[[0, -1]]]
+            estimates.status[indices[failed & (ends[0] == ends[1]).all(axis=0)]] = Status.BOUNDARY
+    if not (is_finite := np.isfinite(solutions)).all():
+        estimates.status[indices[~is_finite.all(axis=0)]] = Status.FAILED
+        cause = path.failure or choice.message or "the estimate is not finite"
+        estimates.message = estimates.message or cause
     extras = path.extras(choice.positions) | (choice.extras or {})
     # The last modes of a singular normal form are always at rounding level.
     is_singular = problem.design.normal_form and problem.normal_error is not None
@@ -145,4 +141,4 @@ def _gather(estimates: Estimates, problem: Problem, path: Candidates, choice: Ch
         criterion, shape = choice.curve, (len(choice.grid), path.width)
         criterion = criterion if criterion.shape == shape else np.broadcast_to(criterion, shape)
         curve = Curve(path.lam(choice.grid), criterion)
-        estimates.curves.append((np.arange(problem.columns)[columns], curve))
+        estimates.curves.append((indices, curve))

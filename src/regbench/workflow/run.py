@@ -26,8 +26,6 @@ WORK = ".work"
 # The page's own folder of work; no study can have this name.
 REPORT = ".report"
 STAMP = "outdated.txt"
-# Else glibc hands each large temporary array back to the system, and faults the next one in.
-MALLOC = "MALLOC_TOP_PAD_=67108864", "MALLOC_MMAP_THRESHOLD_=33554432"
 
 
 class Run:
@@ -141,7 +139,7 @@ class Run:
         interpreter's path must not be one.
         """
         python = "python" if self._conda else sys.executable
-        return shlex.join(["env", *MALLOC, python, "-P", str(PACKAGE / "workflow" / "job.py")])
+        return shlex.join([python, "-P", str(PACKAGE / "workflow" / "job.py")])
 
 
 @lru_cache(maxsize=4096)
