@@ -60,7 +60,9 @@ class Basis:
 
     def values(self, points: Array) -> Any:
         """The sparse (points × functions) matrix, for points in [0, radius]."""
-        return self._spline(np.ones(self.size)).design_matrix(points, self.knots, self.degree)
+        # With `extrapolate`, SciPy does not check their range, which it does one point at a time.
+        spline = self._spline(np.ones(self.size))
+        return spline.design_matrix(points, self.knots, self.degree, extrapolate=True)
 
     def function(self, coefficients: Array, points: Array) -> Array:
         inside = points <= self.radius
