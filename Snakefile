@@ -2,6 +2,7 @@
 #
 # simulate → generate → describe
 #                     → estimate → select → aggregate → table → figures → publish → page
+#                                                            → overview
 
 
 include: "workflow/rules/common.smk"

@@ -76,7 +76,7 @@ def main() -> None:
         table("A million fits, with the default among them", headings, [[one, two, one / two]])
 
         dry = run_study(folder, "dry", 2, "--dry-run", replicates=10_000, shards=167)
-        table("A dry run", ("jobs", "s"), [[167 * 12 + 6, dry.wall]])
+        table("A dry run", ("jobs", "s"), [[167 * 12 + 7, dry.wall]])
 
 
 if __name__ == "__main__":

@@ -109,18 +109,21 @@ def compute(study, results, last_stage="aggregate"):
             fits = work / "fits" / regularizer / rules / file
             computing.estimate(data, spec(regularizer), candidates, work / "guides.pkl")
             computing.select(data, candidates, spec(regularizer), spec(rules), fits)
-    made = [work / specs.assembly / name for name in ("results.nc", "sources.zip", "used.json")]
+    assembled = work / "assembled" / specs.assembly
+    made = [assembled / name for name in ("results.nc", "sources.zip", "used.json")]
     computing.aggregate(spec(specs.assembly), *made)
     if last_stage == "aggregate":
         return made[0]
-    tables, figures = (work / specs.drawing / name for name in ("tables", "figures"))
+    drawn = work / "drawn" / specs.assembly / specs.drawing
+    tables, figures = drawn / "tables", drawn / "figures"
     present.table(spec(specs.drawing), made[0], tables)
     present.figures(spec(specs.drawing), made[0], tables, figures)
     present.publish(work / "outdated.txt", spec(specs.assembly), *made, tables, figures)
     if last_stage == "report":
-        page = run.work / REPORT / "specs" / f"{run.page}.json", run.work / REPORT / run.page
-        present.page(*page)
-        present.publish_page(*page)
+        plan, drawn = run.work / REPORT / "specs" / f"{run.page}.json", run.work / REPORT / run.page
+        present.overview(plan, drawn / "overview")
+        present.page(plan, drawn / "overview", drawn / "index.html")
+        present.publish_page(plan, drawn / "overview", drawn / "index.html")
     return run.results / "index.html"
 
 

@@ -35,7 +35,9 @@ from tests.helpers import (
     write_study,
 )
 
-PUBLISHING = dict.fromkeys(["aggregate", "table", "figures", "publish", "page", "publish_page"], 1)
+PUBLISHING = dict.fromkeys(
+    ["aggregate", "table", "figures", "publish", "overview", "page", "publish_page"], 1
+)
 OWN_MATRIX = {"family": "matrix", "operator": "A.npy", "truth": "x.npy"}
 
 

@@ -28,6 +28,7 @@ wildcard_constraints:
     selectors=r"[\w-]+",
     assembly=r"[\w-]+",
     drawing=r"[\w-]+",
+    page=r"[\w-]+",
 
 
 # A group's jobs would all run at once, and ask a cluster for a core each. This holds them to two.
@@ -80,6 +81,11 @@ def parts_of(wildcards):
             )
         ],
     }
+
+
+def tables_of(wildcards):
+    tabled = RUN.spec(REPORT, wildcards.page)["tabled"].values()
+    return [RESULTS / study[kind] for study in tabled for kind in ("dataset", "tables")]
 
 
 def published_files_of(wildcards):

@@ -58,7 +58,8 @@ rule publish_page:
     input:
         stamp=PAGE_WORK / "outdated.txt",
         spec=ancient(PAGE_WORK / f"specs/{RUN.page}.json"),
-        page=PAGE_WORK / f"drawn/{RUN.page}",
+        overview=PAGE_WORK / f"drawn/{RUN.page}/overview",
+        page=PAGE_WORK / f"drawn/{RUN.page}/index.html",
     output:
         page=RESULTS / "index.html",
         tables=report(
@@ -78,13 +79,14 @@ rule publish_page:
     params:
         job=RUN.job,
     shell:
-        "{params.job} publish_page --spec={input.spec:q} --page={input.page:q} > {log:q} 2>&1"
+        "{params.job} publish_page --spec={input.spec:q} --overview={input.overview:q}"
+        " --page={input.page:q} > {log:q} 2>&1"
 
 
 rule publish_leaderboard_figure:
     """One of the leaderboard's figures by its name."""
     input:
-        drawn=rules.publish_page.input.page,
+        drawn=rules.publish_page.input.overview,
         published=rules.publish_page.output.captions,
     output:
         figure=RESULTS / "leaderboard/{figure}",

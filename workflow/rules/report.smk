@@ -53,19 +53,17 @@ rule figures:
         " --tables={input.tables:q} --figures={output.figures:q} > {log:q} 2>&1"
 
 
-rule page:
-    """The leaderboard and index.html, from all the studies' published files."""
+rule overview:
+    """The leaderboard, and what the page says of each study. It runs beside the figures."""
     input:
         spec=ancient(PAGE_WORK / "specs/{page}.json"),
-        studies=published_files_of,
+        studies=tables_of,
     output:
-        page=directory(PAGE_WORK / "drawn/{page}"),
+        overview=directory(PAGE_WORK / "drawn/{page}/overview"),
     log:
-        PAGE_WORK / "logs/page-{page}.log",
+        PAGE_WORK / "logs/overview-{page}.log",
     benchmark:
-        PAGE_WORK / "benchmarks/page-{page}.tsv"
-    wildcard_constraints:
-        page=r"[\w-]+",
+        PAGE_WORK / "benchmarks/overview-{page}.tsv"
     conda:
         "../envs/regbench.yaml"
     resources:
@@ -74,4 +72,25 @@ rule page:
     params:
         job=RUN.job,
     shell:
-        "{params.job} page --spec={input.spec:q} --page={output.page:q} > {log:q} 2>&1"
+        "{params.job} overview --spec={input.spec:q} --overview={output.overview:q}"
+        " > {log:q} 2>&1"
+
+
+rule page:
+    """index.html, with the studies' published figures."""
+    input:
+        spec=ancient(PAGE_WORK / "specs/{page}.json"),
+        overview=rules.overview.output.overview,
+        studies=published_files_of,
+    output:
+        page=PAGE_WORK / "drawn/{page}/index.html",
+    log:
+        PAGE_WORK / "logs/page-{page}.log",
+    localrule: True
+    conda:
+        "../envs/regbench.yaml"
+    params:
+        job=RUN.job,
+    shell:
+        "{params.job} page --spec={input.spec:q} --overview={input.overview:q}"
+        " --page={output.page:q} > {log:q} 2>&1"

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from regbench.report import example_figures, style, sweep_figures, theory_figures
 from regbench.report.options import Style
+from regbench.report.page import CAPTIONS
 from regbench.report.parameter_figures import parameter_figures
 from regbench.report.view import Drawings, View
 
-CAPTIONS = "captions.json"
 FIGURES: dict[str, Callable[[View], Drawings]] = {
     "rate_map": theory_figures.rate_map_figures,
     "error": sweep_figures.error_figures,

@@ -21,6 +21,7 @@ from regbench.io.results import dataset_sources, load_dataset
 from regbench.io.schema import DATASET
 from regbench.report.options import Style
 from regbench.study.ledger import (
+    PAGE,
     SOURCES,
     STUDY_FILES,
     TABLES,
@@ -171,7 +172,8 @@ def compare(first: Path, second: Path, rtol: float) -> Comparison:
 def redraw(path: Path, results: Path, style: Style | None = None) -> None:
     """Unpack the datasets into a new folder, and make everything else from them alone."""
     from regbench.report.figures import draw_figures
-    from regbench.report.page import write_report
+    from regbench.report.overview import write_overview
+    from regbench.report.page import BOARD, write_page
     from regbench.report.tables import read_table, write_tables
     from regbench.report.view import View
 
@@ -204,5 +206,7 @@ def redraw(path: Path, results: Path, style: Style | None = None) -> None:
             write_sources(made / SOURCES, own)
             Ledger.of_study(results / name).publish(files_in(made) | files_in(figures, "figures/"))
     with tempfile.TemporaryDirectory() as scratch:
-        write_report(results, names, Path(scratch), style)
-        publish_report(Path(scratch), results)
+        files = {name: (results / name / DATASET, results / name / "rates.csv") for name in names}
+        write_overview(files, made := Path(scratch), style)
+        write_page(made, results, made / PAGE)
+        publish_report(made / BOARD, made / PAGE, results)

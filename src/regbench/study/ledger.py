@@ -119,11 +119,10 @@ def refuse_foreign_page(results: Path) -> None:
         raise _refusal(page, is_edited=True)
 
 
-def publish_report(drawn: Path, results: Path, **made_from: Any) -> None:
-    """The page and the leaderboard, from the folder that they were drawn in."""
-    files = files_in(drawn / "leaderboard")
-    Ledger.of_leaderboard(results).publish(files, page=checksum(drawn / PAGE), **made_from)
-    copy_file(drawn / PAGE, results / PAGE)
+def publish_report(board: Path, page: Path, results: Path, **made_from: Any) -> None:
+    """The leaderboard's folder, and the page."""
+    Ledger.of_leaderboard(results).publish(files_in(board), page=checksum(page), **made_from)
+    copy_file(page, results / PAGE)
 
 
 def _refusal(path: Path, is_edited: bool) -> InputError:

@@ -13,7 +13,9 @@ MODULES = {
     **dict.fromkeys(
         ("simulate", "generate", "describe", "estimate", "select", "aggregate"), "compute"
     ),
-    **dict.fromkeys(("table", "figures", "page", "publish", "publish_page", "figure"), "present"),
+    **dict.fromkeys(
+        ("table", "figures", "overview", "page", "publish", "publish_page", "figure"), "present"
+    ),
 }
 
 

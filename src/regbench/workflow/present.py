@@ -31,13 +31,22 @@ def figures(spec: Path, dataset: Path, tables: Path, figures: Path) -> None:
         draw_figures(View(load_dataset(dataset), read_table(tables / "rates.csv")), job.partial)
 
 
-def page(spec: Path, page: Path) -> None:
-    from regbench.report.page import write_report
+def overview(spec: Path, overview: Path) -> None:
+    from regbench.report.overview import write_overview
     from regbench.workflow.context import job_of
 
-    with job_of(page, spec) as job, _users_look(spec):
-        names = [name for name, _ in job.specs[0]["studies"]]
-        write_report(job.work.parents[1], names, job.partial)
+    with job_of(overview, spec) as job, _users_look(spec):
+        results, tabled = job.work.parents[1], job.specs[0]["tabled"]
+        files = {k: (results / v["dataset"], results / v["rates"]) for k, v in tabled.items()}
+        write_overview(files, job.partial)
+
+
+def page(spec: Path, overview: Path, page: Path) -> None:
+    from regbench.report.page import write_page
+    from regbench.workflow.context import job_of
+
+    with job_of(page, spec) as job:
+        write_page(overview, job.work.parents[1], job.partial)
 
 
 def publish(
@@ -67,11 +76,10 @@ def publish(
     _prune(work, needed)
 
 
-def publish_page(spec: Path, page: Path) -> None:
+def publish_page(spec: Path, overview: Path, page: Path) -> None:
     work, results = spec.parents[1], spec.parents[3]
-    publish_report(
-        page, results, identity=spec.stem, studies=[n for n, _ in _read(spec)["studies"]]
-    )
+    studies = [name for name, _ in _read(spec)["studies"]]
+    publish_report(overview / "leaderboard", page, results, identity=spec.stem, studies=studies)
     _prune(work, {spec.stem})
     for path in results.glob(".partial-*"):
         remove(path)

@@ -14,6 +14,7 @@ from typing import Any
 from regbench.bundle import bundle_root
 from regbench.errors import InputError
 from regbench.io.atomic import checksum, write_text
+from regbench.io.schema import DATASET
 from regbench.study import memory
 from regbench.study.ledger import BOARD_FILES, PAGE, STUDY_FILES, Ledger, refuse_foreign_page
 from regbench.study.modules import beside_study
@@ -65,13 +66,23 @@ class Run:
         # The page holds every study's results.
         beyond = (s.resources["memory_mb"] - memory.PRESENTING for s in self.studies.values())
         assemblies = [[name, study.assembly] for name, study in self.studies.items()]
-        self.page = self._report.add(
-            "page",
-            {"studies": assemblies},
-            {"memory_mb": memory.PRESENTING + sum(beyond), "minutes": 10} | look,
-            "whole",
-        )
+        aside = {"memory_mb": memory.PRESENTING + sum(beyond), "minutes": 10} | look
+        aside["tabled"] = {name: self._tabled(name) for name in self.studies}
+        self.page = self._report.add("page", {"studies": assemblies}, aside, "whole")
         return self
+
+    def _tabled(self, name: str) -> dict[str, str]:
+        """From the results folder: a study's dataset, its rates, and the output that holds those.
+
+        The ones among the work are ready before the figures; the published ones outlive the work.
+        """
+        study = self.studies[name]
+        dataset = f"{WORK}/{name}/assembled/{study.assembly}/{DATASET}"
+        tables = f"{WORK}/{name}/drawn/{study.assembly}/{study.drawing}/tables"
+        if not study.is_published or all((self.results / p).exists() for p in (dataset, tables)):
+            return {"dataset": dataset, "rates": f"{tables}/rates.csv", "tables": tables}
+        rates = f"{name}/rates.csv"
+        return {"dataset": f"{name}/{DATASET}", "rates": rates, "tables": rates}
 
     def _libraries(self, scope: Scope) -> Any:
         environment = bundle_root() / "workflow" / "envs" / "regbench.yaml"
