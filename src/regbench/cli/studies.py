@@ -64,15 +64,19 @@ def run(
 ) -> None:
     """Run studies. After an interruption, the same command resumes."""
     from regbench.workflow.launch import launch
-    from regbench.workflow.run import Run
-    from regbench.workflow.summary import closing_lines
 
     arguments = arguments or []
     passed = sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else []
     studies, results = arguments[: len(arguments) - len(passed)], results.absolute()
     config: dict[str, Any] = {"studies": studies} if studies else {}
-    planned = Run(config).plan(results)
-    planned.refuse_foreign_files()
+    names: list[str] = []
+
+    def plan() -> None:
+        from regbench.workflow.run import Run
+
+        planned = Run(config).plan(results)
+        planned.refuse_foreign_files()
+        names.extend(planned.studies)
 
     options, profile = [], profile or os.environ.get("SNAKEMAKE_PROFILE")
     if profile is not None:
@@ -81,7 +85,8 @@ def run(
         options += ["--cores", str(cores or "all")]
     started = time.perf_counter()
     try:
-        outcome = launch(config | {"project": str(Path.cwd())}, results, options + passed, verbose)
+        here = config | {"project": str(Path.cwd())}
+        outcome = launch(here, results, options + passed, verbose, plan)
     except KeyboardInterrupt:
         sys.exit("Stopped. The same command resumes the run.")
     if outcome.status:
@@ -90,9 +95,11 @@ def run(
     if passed and not outcome.jobs:  # such as a dry run or a report
         print(outcome.log.read_text(errors="replace") * (not verbose), end="", file=sys.stderr)
         return
+    from regbench.workflow.summary import closing_lines
+
     done = f"{outcome.jobs} jobs ran in {time.perf_counter() - started:.0f} s"
     print(f"{done if outcome.jobs else 'Nothing to be done'}. Snakemake's log is {outcome.log}")
-    print(*closing_lines(results, planned.studies), sep="\n")
+    print(*closing_lines(results, names), sep="\n")
 
 
 def export(

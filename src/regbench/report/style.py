@@ -37,6 +37,7 @@ _SETTINGS: Any = {
     "lines.linewidth": 1.2,
     "lines.markersize": 3.5,
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "ps.fonttype": 42,  # Matplotlib 3.11 reads this for PDF too, and else embeds each font twice
     "font.size": FONT_SIZE,
     "axes.titlesize": "medium",
     "figure.labelsize": "medium",

@@ -10,6 +10,8 @@ from typing import Any, Literal
 from regbench.errors import InputError
 
 PACKAGE = Path(__file__).parents[1]
+# Within the results: the folder of all that is named after a digest.
+WORK = ".work"
 # They only present results, so an edit to them computes nothing again.
 PRESENTATION = ("analysis", "report", "cli")
 LIBRARIES = {

@@ -6,7 +6,7 @@ import re
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,8 +16,7 @@ from tqdm import tqdm
 
 from regbench.bundle import bundle_root
 from regbench.io.atomic import write_text
-from regbench.workflow.identity import digest
-from regbench.workflow.run import WORK
+from regbench.workflow.identity import WORK, digest
 
 TOTAL = re.compile(r"total +(\d+)")
 STEP = re.compile(r"(\d+) of (\d+) steps")
@@ -44,13 +43,22 @@ class Outcome:
             yield from text.splitlines()[-MAX_LINES:]
 
 
-def launch(config: dict[str, Any], results: Path, arguments: list[str], verbose: bool) -> Outcome:
-    """Snakemake works inside the results folder, so no path of the user's becomes a pattern."""
+def launch(
+    config: dict[str, Any],
+    results: Path,
+    arguments: list[str],
+    verbose: bool,
+    check: Callable[[], None],
+) -> Outcome:
+    """Snakemake works inside the results folder, so no path of the user's becomes a pattern.
+
+    `check` runs while Snakemake loads, and nothing is written unless it returns.
+    """
     work, root = results / WORK, bundle_root()
     # Names of their own, since another run may hold the folder, and a cluster's jobs read these.
     settings, log = work / f"config-{digest(config)}.json", work / f"snakemake-{os.getpid()}.log"
-    write_text(settings, json.dumps(config | {"results": "."}))
-    command = [sys.executable, "-P", "-m", "regbench.workflow.supervised", str(work / "run.lock")]
+    command = [sys.executable, "-P", "-m", "regbench.workflow.supervised"]
+    command += [str(work / "run.lock"), str(log)]
     command += ["--snakefile", str(root / "Snakefile"), "--directory", str(results)]
     command += ["--configfile", str(settings), "--workflow-profile", "none"]
     command += ["--profile", str(root / "profiles" / "regbench"), *arguments]
@@ -60,12 +68,20 @@ def launch(config: dict[str, Any], results: Path, arguments: list[str], verbose:
         environment["XDG_CACHE_HOME"] = str(work / ".cache")
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with log.open("wb") as written:
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=written, env=environment)
+    pipes: Any = {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL, "bufsize": 0}
+    with subprocess.Popen(command, env=environment, **pipes) as process:
+        assert process.stdin is not None
         try:
+            check()
+            write_text(settings, json.dumps(config | {"results": "."}))
+            log.write_bytes(b"")
+        except BaseException:
+            process.kill()
+            raise
+        try:
+            process.stdin.write(b"\n")
             jobs = _follow(process, log, verbose)
         finally:
-            assert process.stdin is not None
             process.stdin.close()  # which stops Snakemake, as this process's death would
             process.wait()
             log = log.replace(work / "snakemake.log")

@@ -20,10 +20,9 @@ from regbench.study.ledger import BOARD_FILES, PAGE, STUDY_FILES, Ledger, refuse
 from regbench.study.modules import beside_study
 from regbench.study.settings import read_settings, study_path
 from regbench.study.validation import naming, read_study, validate
-from regbench.workflow.identity import PACKAGE, Scope, library_versions, matplotlibrc
+from regbench.workflow.identity import PACKAGE, WORK, Scope, library_versions, matplotlibrc
 from regbench.workflow.specs import Specs, StudySpecs
 
-WORK = ".work"
 # The page's own folder of work; no study can have this name.
 REPORT = ".report"
 STAMP = "outdated.txt"

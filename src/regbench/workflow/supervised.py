@@ -1,6 +1,7 @@
 """Snakemake, holding a results folder's lock, for as long as the process that started it lives.
 
-`python -m regbench.workflow.supervised LOCK ARGUMENTS...`, with a pipe as its input.
+`python -m regbench.workflow.supervised LOCK LOG ARGUMENTS...`, with a pipe as its input. It loads,
+and then waits for a byte from that.
 """
 
 import gc
@@ -8,11 +9,11 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
 from filelock import FileLock, Timeout
-from snakemake.cli import main as snakemake
 
 # A run that was just killed needs a moment to stop its jobs.
 LOCK_SECONDS = 3
@@ -27,8 +28,22 @@ def _stop_when_closed(pipe: int) -> None:
             job.terminate()
 
 
+def _loaded(log: str) -> Callable[[], None]:
+    gc.disable()  # what imports make lives to the end anyway
+    try:
+        from snakemake.cli import main
+    finally:  # so that a failure, too, is told in the log
+        gc.freeze()
+        gc.enable()
+        if not os.read(0, 1):
+            sys.exit(1)
+        os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), 2)
+    return main
+
+
 def main() -> None:
-    path, *arguments = sys.argv[1:]
+    path, log, *arguments = sys.argv[1:]
+    snakemake = _loaded(log)
     lock = FileLock(path, timeout=LOCK_SECONDS)
     try:
         # The system frees this lock when its process dies; Snakemake's own would outlive a kill.
