@@ -46,7 +46,7 @@ def main() -> None:
                 continue
             errors = {}
             with suppress(regbench.NotApplicable):
-                paths = candidates_of(problem, regularizer)
+                paths = list(candidates_of(problem, regularizer))
                 for rule in ("oracle", *RULES):
                     with suppress(regbench.NotApplicable):
                         found = select(problem, paths, regularizer, build("selector", rule, ""))

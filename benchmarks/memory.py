@@ -31,6 +31,15 @@ def system(rows: int, unknowns: int, columns: int, *method: str) -> Work:
     return partial(regbench.solve, operator, data, *method), operator.nbytes + data.nbytes
 
 
+def counts(columns: int) -> Work:
+    """Under relative noise, each right-hand side has its own weights, and so its own factors."""
+    x = np.linspace(0, 1, 100)
+    operator = np.exp(-20 * abs(np.linspace(0, 1, 400)[:, None] - x))
+    clean = (operator @ np.exp(-8 * x))[:, None]
+    data = np.random.default_rng(0).normal(clean, 0.01 * clean, (len(clean), columns))
+    return partial(regbench.solve, operator, data), operator.nbytes + data.nbytes
+
+
 def pairs(functions: int) -> Work:
     x, rng = np.linspace(0, 30, 10_000), np.random.default_rng(0)
     inputs = np.sin(rng.uniform(1, 40, (functions, 1)) * x + rng.uniform(0, 6, (functions, 1)))
@@ -55,6 +64,7 @@ def cases() -> dict[str, tuple[Callable[[int], Work], int]]:
             found[f"60 × 150,000, {name}"] = lambda n, m=method: system(60, n, 1, *m), 150_000
         found[f"150,000 × 60, {name}"] = lambda n, m=method: system(n, 60, 1, *m), 150_000
         found[f"500², 10,000 columns, {name}"] = lambda k, m=method: system(500, 500, k, *m), 10_000
+    found["400 × 100, 2,000 columns of relative noise, default"] = counts, 2000
     found["`learn`, 200 pairs of 10,000 points"] = pairs, 200
     found["`learn`, 100 particles in 20,000 frames"] = tracks, 20_000
     return found

@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import stdtrit
 
 from regbench.problem.arrays import Array
 
@@ -176,7 +175,7 @@ def fit_rate(
 def _sampling_error(slopes: Array, replicates: int) -> float:
     if (spread := slopes[1:].std()) < 1e-9:
         return 0.0
-    return stdtrit(replicates - 1, 0.975) * spread * np.sqrt(replicates / (replicates - 1))
+    return _student(replicates - 1) * spread * np.sqrt(replicates / (replicates - 1))
 
 
 def _scatter_error(log_x: Array, residuals: Array) -> float:
@@ -184,7 +183,7 @@ def _scatter_error(log_x: Array, residuals: Array) -> float:
     if len(log_x) <= 2:
         return np.nan
     scatter = np.linalg.norm(residuals) / np.sqrt(len(log_x) - 2)
-    return stdtrit(len(log_x) - 2, 0.975) * scatter * np.linalg.norm(_slope_weights(log_x))
+    return _student(len(log_x) - 2) * scatter * np.linalg.norm(_slope_weights(log_x))
 
 
 def _has_heavy_tail(samples: Array, p: float) -> bool:
@@ -265,3 +264,10 @@ def _floor_level(log_x: Array, logs: Array, floor: Array | None) -> float | None
     if early[0] > 0 and significant and late[0] < min(early[0] / 4, FLAT_SLOPE):
         return float(logs[0, tail].min())
     return None
+
+
+def _student(freedom: int) -> float:
+    """The half-width of Student's 95 % interval."""
+    from scipy.special import stdtrit  # slow to import, and the figures do without
+
+    return float(stdtrit(freedom, 0.975))

@@ -26,7 +26,7 @@ def described_space(
     """Point values under this measure; in equal steps on a line, unless told otherwise."""
     size = len(measure)
     is_free = np.zeros(size, dtype=bool) if free is None else _checked_free(free, size)
-    placed = size - np.count_nonzero(is_free)
+    placed = size - int(np.count_nonzero(is_free))
     if placed < size:
         # Their scale is arbitrary, and would decide the norm of all the others.
         measure = measure * ~is_free

@@ -1,5 +1,6 @@
 """Absolute penalties: the lasso, and total variation."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -28,7 +29,7 @@ class _Absolute(Convex):
         """If it is a lasso: the atoms, the directions that are free, and the amplitudes' signs."""
         raise NotImplementedError
 
-    def candidates(self, problem: Problem) -> list[Candidates]:
+    def candidates(self, problem: Problem) -> Iterable[Candidates]:
         return self.ladders(problem)
 
     def ladder(self, problem: Problem, lams: list[float] | None) -> Candidates:

@@ -1,6 +1,7 @@
 """What a regularizer is, and what it declares."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -84,11 +85,14 @@ class Regularizer(Component):
     def traits(self) -> Traits:
         return Traits(self.needs, self.tunes_itself, lam_is_fixed=self.fixed_lam is not None)
 
-    def candidates(self, problem: Problem) -> list[Candidates]:
-        """Paths that between them cover each right-hand side once; usually one."""
+    def candidates(self, problem: Problem) -> Iterable[Candidates]:
+        """Paths that between them cover each right-hand side once; usually a list of one.
+
+        Yield them if there are many: `solve` then holds only the latest.
+        """
         raise NotImplementedError
 
-    def retrain(self, problem: Problem, path: Candidates) -> list[Candidates]:
+    def retrain(self, problem: Problem, path: Candidates) -> Iterable[Candidates]:
         """The candidates of a training fold, at the same positions as on `path`."""
         return self.candidates(problem)
 

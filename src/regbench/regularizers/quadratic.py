@@ -1,6 +1,6 @@
 """What the quadratic penalties share: each is factored, held within bounds, or iterated."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import ClassVar
 
 import numpy as np
@@ -30,14 +30,11 @@ class Convex(OnFactors):
     def penalty_on(self, space: Space) -> Penalty:
         raise NotImplementedError
 
-    def ladders(self, problem: Problem, lams: list[float] | None = None) -> list[Candidates]:
-        paths: list[Candidates] = []
+    def ladders(self, problem: Problem, lams: list[float] | None = None) -> Iterator[Candidates]:
         for column in range(problem.columns):
-            paths.append(
-                self.ladder(problem.column(column), [self.lam] if self.lam is not None else lams)
-            )
-            paths[-1].columns = np.array([column])
-        return paths
+            path = self.ladder(problem.column(column), lams if self.lam is None else [self.lam])
+            path.columns = np.array([column])
+            yield path
 
     def ladder(self, problem: Problem, lams: list[float] | None) -> Candidates:
         penalty = self.penalty_on(problem.space)
@@ -53,7 +50,7 @@ class Convex(OnFactors):
             path.solutions(np.array([position]))
         return path
 
-    def retrain(self, problem: Problem, path: Candidates) -> list[Candidates]:
+    def retrain(self, problem: Problem, path: Candidates) -> Iterable[Candidates]:
         if isinstance(path, LadderPath):
             return self.ladders(problem, list(path.lams))
         return self.candidates(problem)
@@ -91,7 +88,7 @@ class Quadratic(Convex):
     def can_factor(self, design: Design) -> bool:
         return design.is_direct
 
-    def candidates(self, problem: Problem) -> list[Candidates]:
+    def candidates(self, problem: Problem) -> Iterable[Candidates]:
         design, space = problem.design, problem.space
         if not self.confined and (
             space.size > EXACT_UNKNOWNS and space.gram.ndim == 1 and space.basis is None

@@ -1,5 +1,6 @@
 """The default rule: the candidate nearest to the default regularizer's estimate."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -47,7 +48,7 @@ class Guide(NamedTuple):
     watch: Stopwatch
 
     @classmethod
-    def of(cls, problem: Problem, paths: list[Candidates], watch: Stopwatch) -> Self:
+    def of(cls, problem: Problem, paths: Iterable[Candidates], watch: Stopwatch) -> Self:
         estimate = np.empty((problem.space.size, problem.columns))
         is_ok = np.empty(problem.columns, dtype=bool)
         for path in paths:

@@ -1,5 +1,6 @@
 """Candidates and a selector to estimates: the step that `solve` and the workflow share."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from regbench.problem.problem import Problem
 from regbench.regularizers.base import Regularizer
 from regbench.selectors.base import Selector
 from regbench.status import Status
+
+NO_PATHS = "candidates() must return a list of paths"
 
 
 class Curve(NamedTuple):
@@ -67,8 +70,8 @@ class Estimates:
         return Curve(lams, criteria)
 
 
-def candidates_of(problem: Problem, regularizer: Regularizer) -> list[Candidates]:
-    """The regularizer's paths. It sees the whole problem, and can change none of it."""
+def candidates_of(problem: Problem, regularizer: Regularizer) -> Iterator[Candidates]:
+    """The regularizer's paths, as it makes them. It sees the whole problem, and changes none."""
     problem.freeze()
     problem.reseed()
     for name in sorted({"bounds", "free"} - regularizer.honours):
@@ -76,29 +79,36 @@ def candidates_of(problem: Problem, regularizer: Regularizer) -> list[Candidates
             raise NotApplicable(f"it would ignore `{name}`")
     design = problem.design.with_array() if regularizer.takes_array else problem.design
     paths = regularizer.candidates(problem.changed(design=design))
-    if not (isinstance(paths, list) and paths and all(isinstance(p, Candidates) for p in paths)):
-        raise InputError("candidates() must return a list of paths")
-    if problem.has_model_error and any(Capability.NORMAL_ERROR not in p.gives for p in paths):
+    if not (paths and isinstance(paths, list | Iterator)):
+        raise InputError(NO_PATHS)
+    return (_checked(path, problem) for path in paths)
+
+
+def _checked(path: Candidates, problem: Problem) -> Candidates:
+    if not isinstance(path, Candidates):
+        raise InputError(NO_PATHS)
+    if problem.has_model_error and Capability.NORMAL_ERROR not in path.gives:
         raise NotApplicable("it works on the rows, and cannot see an error in the normal equations")
-    return [binned_if_long(path) for path in paths]
+    return binned_if_long(path)
 
 
 # Criteria take logarithms and ratios of what may be zero; the search expects that.
 @np.errstate(divide="ignore", invalid="ignore", over="ignore")
 def select(
-    problem: Problem, paths: list[Candidates], regularizer: Regularizer, selector: Selector
+    problem: Problem, paths: Iterable[Candidates], regularizer: Regularizer, selector: Selector
 ) -> Estimates:
     """Choose on each path, and gather the estimates. A regularizer may tune itself instead."""
     problem.reseed()
     estimates = Estimates.missing(problem, Status.FAILED)
+    is_plain_misfit = problem.normal_error is None
     for path in paths:
         if regularizer.tunes_itself:
             choice = regularizer.own_choice(path)
         else:
             choice = selector.select(path, problem, regularizer)
         _gather(estimates, problem, path, choice)
-    if problem.normal_error is not None or any(path.weighs_rows for path in paths):
-        # The modes' own residual is then not the plain misfit.
+        is_plain_misfit &= not path.weighs_rows
+    if not is_plain_misfit:
         misfit = problem.design.operator @ estimates.solution - problem.data
         estimates.residual = np.sqrt(column_squares(misfit))
     if (failed := estimates.status == Status.FAILED.value).any():

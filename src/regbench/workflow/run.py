@@ -65,8 +65,12 @@ class Run:
         # The page holds every study's results.
         beyond = (s.resources["memory_mb"] - memory.PRESENTING for s in self.studies.values())
         assemblies = [[name, study.assembly] for name, study in self.studies.items()]
-        aside = {"memory_mb": memory.PRESENTING + sum(beyond), "minutes": 10} | look
-        aside["tabled"] = {name: self._tabled(name) for name in self.studies}
+        tabled = {name: self._tabled(name) for name in self.studies}
+        aside = {
+            "memory_mb": memory.PRESENTING + sum(beyond),
+            "minutes": 10,
+            "tabled": tabled,
+        } | look
         self.page = self._report.add("page", {"studies": assemblies}, aside, "whole")
         return self
 

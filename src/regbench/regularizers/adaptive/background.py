@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regbench.linalg.compression import compression_of
+from regbench.linalg.modes import MANY_MODES
 from regbench.linalg.reflectors import Reflectors
 from regbench.problem.arrays import Array, column_squares
 from regbench.regularizers.adaptive.accounts import Account
@@ -78,11 +79,13 @@ class Background:
             basis, triangle = Reflectors.factored(core @ np.hstack([space.free_directions, smooth]))
             left, values, _ = np.linalg.svd(triangle[free:, free:])
 
-            def turn(rows: Array) -> Array:
+            def reflect(rows: Array) -> Array:
                 turned = (basis.T @ rows)[free:]
                 turned[: len(left)] = left.T @ turned[: len(left)]
                 return turned
 
+            is_small = len(core) <= MANY_MODES  # then one matrix is quicker than its reflectors
+            turn = reflect(np.eye(len(core))).__matmul__ if is_small else reflect
             spectrum = np.pad(values**2, (0, len(core) - free - len(values)))
             return spectrum, np.ascontiguousarray(turn(core).T[self.line]), turn
 

@@ -55,23 +55,20 @@ class Adaptive(OnFactors):
     def traits(self) -> Traits:
         return replace(super().traits(), lam_is_comparable=False, colour="#c1272d")
 
-    def candidates(self, problem: Problem) -> list[Candidates]:
+    def candidates(self, problem: Problem) -> Iterator[Candidates]:
         sigma = (problem.sigma or None) if self.known_noise or problem.sigma_is_given else None
         seen = informative_rows(problem.changed(clean=None, normal_error=None))
-        paths: list[Candidates] = []
         batches = _runs(np.arange(problem.columns), batch_width(len(seen.data), seen.space.size))
         while batches:
             columns = batches.pop()
             is_whole = len(columns) == problem.columns
             batch = seen if is_whole else seen.changed(data=seen.data[:, columns])
             is_left = np.ones(len(columns), dtype=bool)
-            with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-                for path in _posteriors(batch, sigma):
-                    is_left[path.columns], path.columns = False, columns[path.columns]
-                    path.weighs_rows |= seen.design is not problem.design
-                    paths.append(path)
+            for path in _quietly(_posteriors(batch, sigma)):
+                is_left[path.columns], path.columns = False, columns[path.columns]
+                path.weighs_rows |= seen.design is not problem.design
+                yield path
             batches += _runs(columns[is_left], most_held(seen.design))
-        return paths
 
     def retrain(self, problem: Problem, path: Candidates) -> list[Candidates]:
         raise NotApplicable("the prior was chosen from all the rows, held-out ones included")
@@ -83,6 +80,13 @@ def batch_width(rows: int, unknowns: int) -> int:
 
 def _runs(columns: Array, width: int) -> list[Array]:
     return [columns[first : first + width] for first in range(0, len(columns), width)]
+
+
+def _quietly(paths: Iterator[Posterior]) -> Iterator[Posterior]:
+    """Scores take logarithms and ratios of what may be zero; the comparisons expect that."""
+    following = np.errstate(divide="ignore", invalid="ignore", over="ignore")(next)
+    while (path := following(paths, None)) is not None:
+        yield path
 
 
 def _posteriors(problem: Problem, sigma: float | None) -> Iterator[Posterior]:

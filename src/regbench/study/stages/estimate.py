@@ -29,7 +29,7 @@ def estimate(batch: Batch, regularizer: Regularizer) -> Estimated:
         return Estimated(batch.problem)
     problem = Watched.of(batch.problem)
     with Stopwatch() as watch:
-        paths = attempt(candidates_of, problem, regularizer)
+        paths = attempt(lambda: list(candidates_of(problem, regularizer)))
     needs, guide = most(*problem.consulted), None
     if not isinstance(paths, Failure) and all(path.most_likely is not None for path in paths):
         guide = Guide.of(problem, paths, watch)
