@@ -24,8 +24,11 @@ class RowReducer:
     def add(self, rows: Array, group: int = 0) -> None:
         """Take in rows whose last column is the target."""
         if not self.add_normal(rows.T @ rows, len(rows), group):
-            self._factors[group] = by_qr(self._factors[group].reshape(-1, rows.shape[1]), rows)
-            self._counts[group] += len(rows)
+            self.add_by_qr(rows, group)
+
+    def add_by_qr(self, rows: Array, group: int = 0) -> None:
+        self._factors[group] = by_qr(self._factors[group].reshape(-1, rows.shape[1]), rows)
+        self._counts[group] += len(rows)
 
     def add_normal(self, normal: Array, count: int, group: int = 0) -> bool:
         """Take in `count` rows R by RᵀR, or return False if that would lose too many digits."""

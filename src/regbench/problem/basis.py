@@ -44,7 +44,7 @@ class Basis:
     def spacing(self) -> float:
         return self.radius / self.intervals
 
-    @property
+    @cached_property
     def knots(self) -> Array:
         return np.pad(np.linspace(0, self.radius, self.intervals + 1), self.degree, mode="edge")
 
@@ -60,9 +60,10 @@ class Basis:
 
     def values(self, points: Array) -> Any:
         """The sparse (points × functions) matrix, for points in [0, radius]."""
+        from scipy.interpolate import BSpline
+
         # With `extrapolate`, SciPy does not check their range, which it does one point at a time.
-        spline = self._spline(np.ones(self.size))
-        return spline.design_matrix(points, self.knots, self.degree, extrapolate=True)
+        return BSpline.design_matrix(points, self.knots, self.degree, extrapolate=True)
 
     def function(self, coefficients: Array, points: Array) -> Array:
         inside = points <= self.radius

@@ -28,8 +28,9 @@ def regress(blocks: Iterable[Array], gap: float, basis: Basis, folds: int) -> tu
         ):
             gram += pairs
             continue
+        add = reducer.add_by_qr if is_sparse else reducer.add
         for own, frames in pieces(paths.shape):
-            reducer.add(assemble(np.ascontiguousarray(paths[own, frames]), *settings, gram), fold)
+            add(assemble(np.ascontiguousarray(paths[own, frames]), *settings, gram), fold)
     return finished(reducer, gram, basis, paths.shape)
 
 
