@@ -12,6 +12,7 @@ from regbench.io import archive as container
 from regbench.io.archive import read_archive, write_archive
 from regbench.io.results import dataset_sources
 from regbench.study import archiving
+from regbench.study.redrawing import redraw
 from regbench.study.settings import read_settings
 from tests.helpers import ROOT, assert_same_bits, cli, compute, noisy_problem, write_study
 
@@ -31,7 +32,7 @@ def folder(tmp_path_factory):
 def test_an_archive_holds_the_results_and_a_study_that_makes_them_again(folder, tmp_path):
     original = regbench.open_results(folder / "results")
     xr.testing.assert_identical(regbench.open_results(folder / "s.zip"), original)
-    archiving.redraw(folder / "s.zip", tmp_path / "new")
+    redraw(folder / "s.zip", tmp_path / "new")
     for name in ("rates.csv", "rates.tex", "summary.csv", "figures/estimates.png"):
         assert (tmp_path / "new/s" / name).read_bytes() == (
             folder / "results/s" / name
@@ -39,7 +40,7 @@ def test_an_archive_holds_the_results_and_a_study_that_makes_them_again(folder, 
     (tmp_path / "new/s/s.yaml").rename(tmp_path / "s.yaml")
     assert_same_bits(regbench.open_results(compute(tmp_path / "s.yaml", tmp_path)), original)
     with pytest.raises(InputError, match="not empty"):
-        archiving.redraw(folder / "s.zip", tmp_path / "new")
+        redraw(folder / "s.zip", tmp_path / "new")
 
 
 def test_every_changed_byte_fails_verification(tmp_path):
@@ -73,7 +74,7 @@ def test_unpacking_stays_in_its_folder(study, tmp_path):
     study = study.format(absolute=tmp_path)
     write_archive(tmp_path / "a.zip", {f"{study}/results.nc": b"x"}, {"studies": {study: {}}})
     with pytest.raises(InputError, match="outside its folder"):
-        archiving.redraw(tmp_path / "a.zip", tmp_path / "new")
+        redraw(tmp_path / "a.zip", tmp_path / "new")
     assert [path.name for path in tmp_path.iterdir()] == ["a.zip"]
 
 
@@ -119,7 +120,7 @@ def test_format_1_opens_whole_and_is_drawn_again(tmp_path):
     path = ROOT / "tests/data/format1.zip"
     manifest, members = read_archive(path)
     assert manifest["format_version"] == 1
-    archiving.redraw(path, tmp_path / "new")
+    redraw(path, tmp_path / "new")
     for name in ("decay", "pairs"):
         (tmp_path / "raw.nc").write_bytes(members[f"{name}/results.nc"])
         raw, opened = xr.load_dataset(tmp_path / "raw.nc"), regbench.open_results(path, name)
@@ -167,7 +168,7 @@ def test_an_archive_runs_elsewhere_with_its_own_modules_and_inputs(tmp_path):
     assert archiving.archive(home / "results", tmp_path / "a.zip").notes == []
     shutil.rmtree(home)
     assert "s/private.py" not in read_archive(tmp_path / "a.zip")[1]
-    archiving.redraw(tmp_path / "a.zip", tmp_path / "elsewhere")
+    redraw(tmp_path / "a.zip", tmp_path / "elsewhere")
     again = compute(tmp_path / "elsewhere/s/s.yaml", tmp_path / "again")
     assert regbench.open_results(again)["error"].notnull().all()
     assert archiving.compare(tmp_path / "a.zip", again, 1e-12) == ([], {})

@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.signal import lfilter
 
 import regbench
-from regbench.linalg import modes
+from regbench.linalg import factorisation
 from regbench.linalg.banded import BandedInverse
 from regbench.linalg.gram import gram_svd
 from regbench.linalg.reflectors import Reflectors
@@ -83,7 +83,7 @@ def test_the_default_is_the_same_by_the_gram_route(name, free, monkeypatch):
     data = clean + clean.std(axis=0) * noise
     monkeypatch.setattr(priors, "MANY_MODES", 100)
     exact = regbench.solve(operator, data, free=free)
-    monkeypatch.setattr(modes, "MANY_MODES", 100)
+    monkeypatch.setattr(factorisation, "MANY_MODES", 100)
     quick = regbench.solve(operator, data, free=free)
     assert list(quick.prior) == list(exact.prior)
     assert list(quick.noise_model) == list(exact.noise_model)

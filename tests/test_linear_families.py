@@ -9,7 +9,7 @@ from regbench.families.fredholm import Fredholm
 from regbench.families.linear import unit_noise
 from regbench.families.spectral.family import Spectral
 from regbench.families.toeplitz import Hankel, Toeplitz
-from regbench.linalg.modes import weighted_factor
+from regbench.linalg.factorisation import weighted_factor
 from regbench.study.stages.describe import error_floor
 from tests.helpers import relative
 

@@ -5,7 +5,7 @@ from scipy.integrate import quad
 import regbench
 from regbench.families.operator.family import Operator
 from regbench.families.operator.wave import Wave
-from regbench.linalg.modes import weighted_factor
+from regbench.linalg.factorisation import weighted_factor
 from tests.helpers import relative
 
 KINDS = ["integral", "nonlocal", "nonlinear", "aggregation", "convolution"]

@@ -7,7 +7,7 @@ import regbench
 from regbench.families.particles.family import Particles
 from regbench.families.particles.loops import assemble
 from regbench.families.particles.regression import regress
-from regbench.linalg.modes import weighted_factor
+from regbench.linalg.factorisation import weighted_factor
 from regbench.registry import build
 from tests.helpers import relative
 

@@ -18,6 +18,7 @@ from regbench.report.options import Style
 from regbench.report.tables import read_table, write_csv, write_tables
 from regbench.report.view import View
 from regbench.study import archiving
+from regbench.study.redrawing import redraw
 from tests.helpers import ROOT, command, compute, latex_faults, layout_faults, write_study
 
 REFERENCE = ROOT / "results/reference.zip"
@@ -63,13 +64,13 @@ def test_redraw_takes_a_style(tmp_path):
     archiving.archive(
         compute(study, tmp_path / "r", last_stage="publish").parent, tmp_path / "a.zip"
     )
-    archiving.redraw(tmp_path / "a.zip", tmp_path / "new", Style(width=3.0, regularizers=["h1"]))
+    redraw(tmp_path / "a.zip", tmp_path / "new", Style(width=3.0, regularizers=["h1"]))
     for path in tmp_path.glob("new/**/*.png"):
         with Image.open(path) as picture:
             assert picture.width == 450
     assert (tmp_path / "new/s/errors.tex").read_text().count("textsuperscript{2}") == 0
     with pytest.raises(regbench.InputError, match="there is no 'h3'"):
-        archiving.redraw(tmp_path / "a.zip", tmp_path / "other", Style(regularizers=["h3"]))
+        redraw(tmp_path / "a.zip", tmp_path / "other", Style(regularizers=["h3"]))
 
 
 def test_a_restyle_fits_nothing_again(tmp_path):

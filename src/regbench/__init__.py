@@ -24,7 +24,7 @@ _MODULES = {
     "Problem": "problem.problem",
     "SolvedPath": "candidates.solved",
     "TikhonovPath": "candidates.tikhonov",
-    "factorise": "linalg.modes",
+    "factorise": "linalg.factorisation",
     "DataFile": "io.data_file",
     "Family": "families.base",
     "LinearFamily": "families.linear",

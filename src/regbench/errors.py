@@ -2,6 +2,8 @@
 
 import errno
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 # What a user's code may raise and only fail by itself: scripts turned into methods call sys.exit.
@@ -18,6 +20,15 @@ class NotApplicable(InputError):
 
 class SimulationError(InputError):
     """A simulation left the range in which its numbers mean anything."""
+
+
+@contextmanager
+def naming(name: object) -> Iterator[None]:
+    """Put the file, or whatever else was given, before the message of an error in it."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
 
 
 def is_exhaustion(error: BaseException) -> bool:

@@ -9,10 +9,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from regbench.candidates.search import Choice
+from regbench.candidates.search import Choice, fixed_choice
 from regbench.errors import NotApplicable
 from regbench.problem.arrays import Array, Matrix, column_squares
 from regbench.problem.space import Truth
+from regbench.status import Status
 
 
 class Capability(Enum):
@@ -91,6 +92,12 @@ class Candidates(ABC):
 
     def position(self, lam: float) -> float:
         return lam
+
+    def choice_at(self, lam: float) -> Choice:
+        choice = fixed_choice(self.position(lam), self.width)
+        if self.discrete:  # a rank beyond what the operator has is cut down, and flagged
+            choice.status[self.lam(choice.positions) < lam] = Status.BOUNDARY
+        return choice
 
     def along(self, grid: Array) -> Iterator[Array]:
         """The (n × k) solutions at each position in turn."""

@@ -5,28 +5,27 @@ from functools import cached_property
 
 import numpy as np
 
-from regbench.candidates.base import Candidates, Capability, Reach
+from regbench.candidates.base import Capability, Reach
 from regbench.candidates.search import MARGIN
+from regbench.candidates.solved import OnRows
 from regbench.candidates.tikhonov import TikhonovPath
 from regbench.linalg.active_set import nearest_within
 from regbench.linalg.compression import compression_of
 from regbench.linalg.modes import Factor
-from regbench.problem.arrays import Array, column_squares, dense
-from regbench.problem.problem import Problem
+from regbench.problem.arrays import Array, dense
 
 # Below this share of the greatest singular value, √λ leaves too few digits for the constraints.
 LEAST_SINGULAR_VALUE = 1e-6
 
 
 @dataclass(eq=False)
-class BoundedPath(Candidates):
+class BoundedPath(OnRows):
     """Each solution is exact, and is made when it is asked for.
 
     Rules that need filter factors or degrees of freedom choose on `hybrid`, the path without
     bounds. unseen: the root of the prior covariance in the directions that the data do not see.
     """
 
-    problem: Problem
     hybrid: TikhonovPath = field()
     unseen: Array
     _solved: dict[tuple[int, float], tuple[Array, float]] = field(
@@ -85,13 +84,6 @@ class BoundedPath(Candidates):
         found = lsq_linear(compression.core, data, widened, "bvls", 1e-14, max_iter=20 * len(mean))
         held = [found.active_mask < 0, found.active_mask > 0]
         return bounds.clip(np.select(held, bounds, found.x)), np.nan
-
-    def residuals(self, grid: Array) -> Array:
-        return self.distances(grid, self.problem.design.operator, self.problem.data)
-
-    def residuals_at(self, positions: Array) -> Array:
-        fitted = self.problem.design.operator @ self.solutions(positions)
-        return column_squares(fitted - self.problem.data)
 
 
 def unseen_root(factor: Factor) -> Array:

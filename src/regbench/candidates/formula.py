@@ -1,7 +1,7 @@
 """A filter of which only the formula is known. Its range and its limits are found from that."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -30,7 +30,6 @@ class FormulaPath(SmoothPath):
     factors: Formula
     complement: Formula | None = None
     declared_qualification: float | None = None
-    _latest: tuple[Array, Array, Array] | None = field(default=None, init=False, repr=False)
 
     def _evaluate(self, formula: Formula, spectrum: Array, positions: Array) -> Array:
         with np.errstate(all="ignore"):
@@ -46,15 +45,16 @@ class FormulaPath(SmoothPath):
         return spectrum
 
     def filters(self, positions: Array) -> tuple[Array, Array]:
-        if self._latest is None or self._latest[0] is not positions:
-            passed = self._evaluate(self.factors, self._spectrum, positions[:, None])
-            if self.complement is None:
-                damped = self._subtracted(passed, positions)
-            else:
-                damped = self._evaluate(self.complement, self._spectrum, positions[:, None])
-            passed[positions == -np.inf], damped[positions == -np.inf] = 1, 0
-            self._latest = positions, passed, damped
-        return self._latest[1:]
+        return self._remembered(self._filters, positions)
+
+    def _filters(self, positions: Array) -> tuple[Array, Array]:
+        passed = self._evaluate(self.factors, self._spectrum, positions[:, None])
+        if self.complement is None:
+            damped = self._subtracted(passed, positions)
+        else:
+            damped = self._evaluate(self.complement, self._spectrum, positions[:, None])
+        passed[positions == -np.inf], damped[positions == -np.inf] = 1, 0
+        return passed, damped
 
     def _subtracted(self, passed: Array, positions: Array) -> Array:
         """1 − f. Where it cancels, a power law in λ is continued, within the rounding of f."""

@@ -2,7 +2,8 @@
 
 import math
 from abc import abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -33,6 +34,7 @@ class SmoothPath(FilterPath):
 
     power: float = 1.0
     confined: bool = True
+    _latest: tuple[Array, Array, Array] | None = field(default=None, init=False, repr=False)
 
     gives = FilterPath.gives | {Capability.SMOOTH_FILTER, Capability.EVIDENCE}
     discrete = False
@@ -49,6 +51,17 @@ class SmoothPath(FilterPath):
     @abstractmethod
     def qualification(self) -> float | None:
         """q, if 1 − f falls like e^(−q) above the cut; None if no theorem covers the filter."""
+
+    def _remembered(
+        self, filters: Callable[[Array], tuple[Array, Array]], positions: Array
+    ) -> tuple[Array, Array]:
+        """A criterion asks for the filters on the same grid several times."""
+        if self._latest is None or self._latest[0] is not positions:
+            self._latest = positions, *filters(positions)
+        return self._latest[1:]
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_latest": None}
 
     @property
     def pace(self) -> float:

@@ -11,7 +11,21 @@ from regbench.problem.problem import Problem
 
 
 @dataclass(eq=False)
-class SolvedPath(Candidates):
+class OnRows(Candidates):
+    """Candidates whose residuals come from the problem's own rows."""
+
+    problem: Problem
+
+    def residuals(self, grid: Array) -> Array:
+        return self.distances(grid, self.problem.design.operator, self.problem.data)
+
+    def residuals_at(self, positions: Array) -> Array:
+        fitted = self.problem.design.operator @ self.solutions(positions)
+        return column_squares(fitted - self.problem.data)
+
+
+@dataclass(eq=False)
+class SolvedPath(OnRows):
     """Solutions at given values of a parameter, for a method that is no linear filter.
 
     Every rule that needs only solutions and residuals applies.
@@ -28,7 +42,6 @@ class SolvedPath(Candidates):
         The products with the operator that each solution took.
     """
 
-    problem: Problem
     lams: Array
     cube: Array
     products: Array | None = None
@@ -57,13 +70,6 @@ class SolvedPath(Candidates):
 
     def solutions(self, positions: Array) -> Array:
         return self.cube[positions.astype(int), :, np.arange(self.width)].T
-
-    def residuals(self, grid: Array) -> Array:
-        return self.distances(grid, self.problem.design.operator, self.problem.data)
-
-    def residuals_at(self, positions: Array) -> Array:
-        fitted = self.problem.design.operator @ self.solutions(positions)
-        return column_squares(fitted - self.problem.data)
 
     def extras(self, positions: Array) -> dict[str, Array]:
         if self.products is None:

@@ -1,6 +1,6 @@
 """Tikhonov's filter, whose derivatives have closed forms."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -31,8 +31,6 @@ class TikhonovPath(SmoothPath):
         Whether to ignore what b̄ holds outside the range of Ā.
     """
 
-    _latest: tuple[Array, Array, Array] | None = field(default=None, init=False, repr=False)
-
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if "filters" in vars(cls):  # another filter, for which the closed forms do not hold
@@ -51,13 +49,7 @@ class TikhonovPath(SmoothPath):
         return self.power
 
     def filters(self, positions: Array) -> tuple[Array, Array]:
-        # A criterion asks for the same grid several times.
-        if self._latest is None or self._latest[0] is not positions:
-            self._latest = positions, *self._filters(positions)
-        return self._latest[1:]
-
-    def __getstate__(self) -> dict[str, object]:
-        return {**vars(self), "_latest": None}
+        return self._remembered(self._filters, positions)
 
     def limit(self, positions: Array) -> Array:
         return np.exp(-positions)

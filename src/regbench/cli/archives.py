@@ -61,8 +61,8 @@ def redraw(
     from regbench.io.text import parse_yaml
     from regbench.parameters.validation import validated
     from regbench.report.options import Style
-    from regbench.study import archiving
+    from regbench.study import redrawing
 
     look = None if style is None else validated(Style, parse_yaml(style), "style")
-    archiving.redraw(archive, results, look)
+    redrawing.redraw(archive, results, look)
     print(f"The report is {(results / 'index.html').absolute()}")

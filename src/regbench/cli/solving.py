@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from regbench.errors import InputError
+from regbench.errors import InputError, naming
 
 if TYPE_CHECKING:
     from regbench.io.data_file import DataFile
@@ -132,13 +132,11 @@ def learn(
     if kind != "particles" and box:
         raise InputError("--box: only particles have one")
     arrays: Any = (read_trajectories if kind == "particles" else read_pairs)(measurements)
-    try:
+    with naming(measurements):
         if kind == "particles":
             fit = learn_particles(arrays[0], arrays[1], radius, box=box or None, **options)
         else:
             fit = learn_operator(arrays[0], arrays[1], arrays[2], kind, radius or 0, **options)
-    except InputError as error:
-        raise InputError(f"{measurements}: {error}") from error
     _deliver(fit, output, plot)
 
 
@@ -147,10 +145,8 @@ def _parsed(text: str | None) -> Any:
         return text
     from regbench.io.text import parse_yaml
 
-    try:
+    with naming(text):
         return parse_yaml(text)
-    except InputError as error:
-        raise InputError(f"{text}: {error}") from error
 
 
 def _methods(regularizer: str | None, selector: str | None) -> tuple[Any, Any]:

@@ -9,7 +9,7 @@ from regbench.errors import InputError
 from regbench.families.base import Size
 from regbench.families.formula import evaluate, formula_in
 from regbench.families.linear import BoundableFamily, Model
-from regbench.linalg.modes import weighted_factor
+from regbench.linalg.factorisation import weighted_factor
 from regbench.parameters.component import Count
 from regbench.problem.arrays import Array
 from regbench.problem.basis import gauss_measure
@@ -71,11 +71,8 @@ class Fredholm(BoundableFamily):
         else:
             space = Space(exploration_measure(operator))
             factor = weighted_factor(Design(operator, space))
-            vectors = factor.vectors * np.sign(
-                factor.vectors[
-                    np.abs(factor.vectors).argmax(axis=0), np.arange(factor.vectors.shape[1])
-                ]
-            )
+            peaks = np.take_along_axis(factor.vectors, abs(factor.vectors).argmax(axis=0)[None], 0)
+            vectors = factor.vectors * np.sign(peaks)
             if vectors.shape[1] < 2:
                 raise InputError("truth: 'inside' needs a kernel of rank 2 or more")
             sizes = (factor.singular_values / factor.singular_values[0]) ** (2 * (self.r or 0))

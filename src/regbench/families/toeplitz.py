@@ -9,7 +9,7 @@ from regbench.errors import InputError
 from regbench.families.base import Size
 from regbench.families.formula import evaluate, formula_in
 from regbench.families.linear import LinearFamily, Model
-from regbench.linalg.modes import weighted_factor
+from regbench.linalg.factorisation import weighted_factor
 from regbench.parameters.component import Count, NonNegative
 from regbench.problem.arrays import Array
 from regbench.problem.toeplitz import ToeplitzOperator

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, PrivateAttr, model_validator
 
-from regbench.errors import InputError
+from regbench.errors import InputError, naming
 from regbench.io.dialect import Layout
 from regbench.io.formats import read_array
 from regbench.parameters.component import Component
@@ -94,12 +94,13 @@ class DataFile(Component):
 @contextmanager
 def reading(name: object) -> Iterator[None]:
     """Put the file's name on whatever goes wrong; readers raise all sorts for a damaged file."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
-    except Exception as error:
-        raise InputError(f"{name}: cannot be read: {error}") from error
+    with naming(name):
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"cannot be read: {error}") from error
 
 
 def files_of(value: Any) -> Iterator[DataFile]:

@@ -99,9 +99,7 @@ def _checked_grid(grid: Any, is_free: Array) -> Array:
     if points.ndim == 2 and placed > 1:
         points = points[:, np.ptp(points, axis=0) > 0]
         _, extents, directions = np.linalg.svd(points - points[0], full_matrices=False)
-        if (is_used := extents > 1e-9 * extents[0]).sum() < len(
-            extents
-        ):  # on a slanted line or plane
+        if not (is_used := extents > 1e-9 * extents[0]).all():  # on a slanted line or plane
             points = points @ directions[is_used].T
     return np.array(points[:, 0] if points.shape[1:] == (1,) else points)
 

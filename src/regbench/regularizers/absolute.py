@@ -9,6 +9,7 @@ from regbench.candidates.base import Candidates
 from regbench.candidates.convex import LadderPath, Rung
 from regbench.linalg.active_set import EXACT_UNKNOWNS, lasso
 from regbench.linalg.compression import compression_of
+from regbench.linalg.factorisation import seen_directions
 from regbench.linalg.shifted import Penalised
 from regbench.linalg.splitting import Penalty
 from regbench.problem.arrays import EPS, Array
@@ -43,9 +44,7 @@ class _Absolute(Convex):
             return super().ladder(problem, lams)
         (atoms, free, signs), compression = form, compression_of(design)
         data, images = compression.apply(problem.data)[0][:, 0], compression.core @ atoms
-        basis, values, turn = np.linalg.svd(compression.core @ free, full_matrices=False)
-        seen = values > design.rows * EPS * np.linalg.norm(np.abs(compression.core) @ np.abs(free))
-        basis, lift = basis[:, seen], free @ (turn[seen].T / values[seen])
+        basis, lift = seen_directions(compression.core, free, design.rows * EPS)
         matrix, target = images - basis @ (basis.T @ images), data - basis @ (basis.T @ data)
         trivial = 2 * np.abs(target @ matrix).max(initial=0) or 1.0
         rungs = []

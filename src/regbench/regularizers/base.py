@@ -8,10 +8,10 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from regbench.candidates.base import Candidates
-from regbench.candidates.search import Choice, fixed_choice
+from regbench.candidates.search import Choice
 from regbench.parameters.component import Component
 from regbench.problem.problem import Problem
-from regbench.status import Needs, Status
+from regbench.status import Needs
 
 Norm = Literal["plain", "rho"]
 
@@ -99,10 +99,7 @@ class Regularizer(Component):
     def own_choice(self, path: Candidates) -> Choice:
         """The choice of a regularizer that tunes itself."""
         assert self.fixed_lam is not None
-        choice = fixed_choice(path.position(self.fixed_lam), path.width)
-        if path.discrete:  # a rank beyond what the operator has is cut down, and flagged
-            choice.status[path.lam(choice.positions) < self.fixed_lam] = Status.BOUNDARY
-        return choice
+        return path.choice_at(self.fixed_lam)
 
 
 class OnFactors(Regularizer):

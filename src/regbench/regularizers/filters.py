@@ -9,7 +9,8 @@ from pydantic import Field
 from regbench.candidates.base import Candidates
 from regbench.candidates.formula import FormulaPath
 from regbench.candidates.landweber import LandweberPath
-from regbench.linalg.modes import Modes, euclidean_factor, weighted_factor
+from regbench.linalg.factorisation import euclidean_factor, weighted_factor
+from regbench.linalg.modes import Modes
 from regbench.parameters.component import Count, Whole
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem

@@ -1,5 +1,6 @@
 """Regularizers that need only products with the operator and its transpose."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Annotated
@@ -8,12 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from regbench.candidates.base import Candidates
-from regbench.candidates.krylov import (
-    FIXED_TOLERANCE,
-    HybridPath,
-    KrylovRun,
-    probes_of,
-)
+from regbench.candidates.krylov import FIXED_TOLERANCE, HybridPath, KrylovRun, probes_of
 from regbench.candidates.search import minimise
 from regbench.errors import NotApplicable
 from regbench.linalg.golub_kahan import Whitened, WhitenedInRho, WhitenedInRkhs
@@ -40,17 +36,16 @@ class Krylov(OnFactors):
     def fixed_lam(self) -> float | None:
         return self.lam if self.damped else self.iterations
 
-    def candidates(self, problem: Problem) -> list[Candidates]:
+    def candidates(self, problem: Problem) -> Iterator[Candidates]:
         operator, limit = self.whitened(problem.design), self.iterations or self.max_iterations
         probes = [] if self.fixed_lam is not None else probes_of(operator, limit)
-        paths: list[Candidates] = []
         for column in range(problem.columns):
             run = KrylovRun(operator, problem.data[:, column], probes, limit)
             hybrid = run.until(partial(self._has_converged, problem), self.iterations)
             is_damped = self.damped or not len(hybrid.modes.singular_values)
-            paths.append(run.lifted(hybrid) if is_damped else run.iterates(hybrid))
-            paths[-1].columns = np.array([column])
-        return paths
+            path = run.lifted(hybrid) if is_damped else run.iterates(hybrid)
+            path.columns = np.array([column])
+            yield path
 
     def retrain(self, problem: Problem, path: Candidates) -> list[Candidates]:
         raise NotApplicable("each fold would repeat the whole iteration")

@@ -9,7 +9,8 @@ from pydantic import PlainSerializer, PlainValidator
 from regbench.errors import NotApplicable
 from regbench.io.data_file import DataFile
 from regbench.linalg.banded import BandedInverse
-from regbench.linalg.modes import Factor, factorise, wave_factor
+from regbench.linalg.factorisation import factorise, wave_factor
+from regbench.linalg.modes import Factor
 from regbench.linalg.shifted import Penalised
 from regbench.linalg.splitting import Penalty
 from regbench.linalg.waves import Waves

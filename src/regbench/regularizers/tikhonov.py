@@ -6,7 +6,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from regbench.linalg.modes import Factor, euclidean_factor, weighted_factor
+from regbench.linalg.factorisation import euclidean_factor, weighted_factor
+from regbench.linalg.modes import Factor
 from regbench.linalg.shifted import Penalised
 from regbench.linalg.splitting import Penalty
 from regbench.problem.problem import Design

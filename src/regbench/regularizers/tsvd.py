@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from regbench.candidates.base import Candidates
 from regbench.candidates.truncated import TruncatedPath
-from regbench.linalg.modes import euclidean_factor
+from regbench.linalg.factorisation import euclidean_factor
 from regbench.parameters.component import Count, Whole
 from regbench.problem.problem import Problem
 from regbench.regularizers.base import OnFactors, Traits

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from regbench.errors import InputError
-from regbench.linalg.modes import weighted_factor
+from regbench.linalg.factorisation import weighted_factor
 from regbench.problem.arrays import Array, column_squares
 from regbench.problem.problem import Problem
 from regbench.regularizers.adaptive.posterior import BAND_QUANTILE

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from regbench.errors import InputError
+from regbench.errors import InputError, naming
 from regbench.problem.arrays import Array, Matrix, dense
 from regbench.problem.problem import Problem
 from regbench.problem.space import Truth
@@ -20,7 +20,7 @@ from regbench.study.records import Failure
 from regbench.study.settings import study_path
 from regbench.study.stages.generate import generate
 from regbench.study.stages.simulate import simulate
-from regbench.study.validation import naming, read_study
+from regbench.study.validation import read_study
 
 
 @dataclass(repr=False)

@@ -2,14 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
 from regbench.analysis.predictions import method_numbers
-from regbench.errors import FAILURES, InputError, described
+from regbench.errors import FAILURES, InputError, described, naming
 from regbench.families.base import Family, Size
 from regbench.families.formula import names_in
 from regbench.families.linear import LinearFamily
@@ -65,14 +63,6 @@ class ValidStudy:
             "selectors": [{"needs": rule.needs, "optimal_for": rule.optimal_for} for rule in rules],
             "vanishing": sorted({name for family in self.families for name in family.vanishing}),
         }
-
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def load_study(path: Path) -> ValidStudy:

@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from regbench.bundle import bundle_root
-from regbench.errors import InputError
+from regbench.errors import InputError, naming
 from regbench.io.atomic import checksum, write_text
 from regbench.io.schema import DATASET
 from regbench.study import memory
 from regbench.study.ledger import BOARD_FILES, PAGE, STUDY_FILES, Ledger, refuse_foreign_page
 from regbench.study.modules import beside_study
 from regbench.study.settings import read_settings, study_path
-from regbench.study.validation import naming, read_study, validate
+from regbench.study.validation import read_study, validate
 from regbench.workflow.identity import PACKAGE, WORK, Scope, library_versions, matplotlibrc
 from regbench.workflow.specs import Specs, StudySpecs
 

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from regbench.families.base import Size, with_defaults
 from regbench.families.formula import evaluate, formula_in
 from regbench.families.linear import LinearFamily, Model
-from regbench.families.operator.rows import Kind, Lattice, Rows
+from regbench.families.operator.rows import Kind, Rows, Samples
 from regbench.parameters.component import Count, Positive
 from regbench.problem.arrays import Array
 from regbench.problem.basis import Basis, BasisName, midpoints
@@ -87,23 +87,23 @@ class Operator(LinearFamily):
             (nodes[0] - self.cells) * per_step, (nodes[-1] + self.cells) * per_step + 1
         )
         x = indices * (self.dx / per_step)
-        lattice = Lattice(*self._inputs(rng, x), self.dx, per_step)
+        samples = Samples(*self._inputs(rng, x), self.dx, per_step)
         centres = (np.arange(len(nodes)) + self.cells) * per_step
 
         basis = Basis.named(self.basis, self.radius, self.intervals or self.cells, self.degree)
-        rows = Rows(self.kind, lattice, centres, basis)
+        rows = Rows(self.kind, samples, centres, basis)
         design, measure = rows.design(), rows.measure
         fine = evaluate(formula, r=midpoints(self.radius, self.cells * REFINEMENT))
-        outputs = lattice.apply(self.kind, centres, fine, REFINEMENT)
+        outputs = samples.apply(self.kind, centres, fine, REFINEMENT)
         drawn = evaluate(formula, r=design.space.drawn_points)
         truth = basis.truth(design.space, measure, evaluate(formula, r=measure.points), drawn)
         pictures = {
             "input_functions": Picture(
-                x[centres], lattice.values[:4, centres], "x", "input functions u"
+                x[centres], samples.values[:4, centres], "x", "input functions u"
             ),
             "output_functions": Picture(x[centres], outputs[:4], "x", "noiseless outputs f"),
         }
-        clean = outputs.ravel() * lattice.row_weight
+        clean = outputs.ravel() * samples.row_weight
         return Model(design, truth, clean, pictures=pictures)
 
     def _inputs(self, rng: np.random.Generator, x: Array) -> tuple[Array, Array]:

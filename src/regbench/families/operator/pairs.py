@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from regbench.errors import InputError
-from regbench.families.operator.rows import Kind, Lattice, Rows
+from regbench.families.operator.rows import Kind, Rows, Samples
 from regbench.problem.arrays import EPS, Array
 from regbench.problem.basis import Basis
 from regbench.problem.problem import Problem
@@ -26,8 +26,8 @@ def pairs_problem(kind: Kind, inputs: Array, outputs: Array, dx: float, basis: B
     """`outputs` are those at least the basis's radius from both ends."""
     cells = round(basis.radius / dx)
     centres = 2 * np.arange(cells, inputs.shape[1] - cells)
-    lattice = half_step_lattice(inputs, dx)
-    rows, data = Rows(kind, lattice, centres, basis), outputs * lattice.row_weight
+    samples = half_step_samples(inputs, dx)
+    rows, data = Rows(kind, samples, centres, basis), outputs * samples.row_weight
     stride = -(-outputs.size * basis.size // MOST_ENTRIES)
     design, data = rows.reduced(data, FOLDS) if stride > 1 else (rows.design(), data.reshape(-1, 1))
     operator = sampled = design.operator
@@ -40,7 +40,7 @@ def pairs_problem(kind: Kind, inputs: Array, outputs: Array, dx: float, basis: B
         if share > 0.1:
             operator = _above_noise(sampled, min(share, 1.0) * noise)
     left, values, right = np.linalg.svd(operator, full_matrices=False)
-    error = _quadrature_error(kind, lattice, centres, cells) * np.sqrt(cells / basis.size)
+    error = _quadrature_error(kind, samples, centres, cells) * np.sqrt(cells / basis.size)
     if not (kept := values > min(error, values[0] / 2)).all():
         left = left[:, kept]
         operator = (left * values[kept]) @ right[kept]
@@ -62,14 +62,14 @@ def _operator_noise(
     inputs, levels, few = inputs[::every], levels[::every], centres[:: -(-stride // every)]
     shaken = inputs + levels * np.random.default_rng(0).standard_normal(inputs.shape)
     noisy, plain = (
-        Rows(kind, half_step_lattice(values, dx, inputs), few, basis).design().operator
+        Rows(kind, half_step_samples(values, dx, inputs), few, basis).design().operator
         for values in (shaken, inputs)
     )
     noisy -= plain
     return noisy * np.sqrt(len(centres) / len(few))
 
 
-def _quadrature_error(kind: Kind, lattice: Lattice, centres: Array, cells: int) -> float:
+def _quadrature_error(kind: Kind, samples: Samples, centres: Array, cells: int) -> float:
     """The midpoint rule's, on ramps of unit norm, by the Euler–Maclaurin terms at both ends.
 
     Along a singular value below it, even exact data hold more of this error than of the kernel.
@@ -78,11 +78,11 @@ def _quadrature_error(kind: Kind, lattice: Lattice, centres: Array, cells: int) 
     corrections[:3] += ends
     corrections[-3:] += ends[::-1]
     ramp = np.linspace(0, 1, cells) / np.linalg.norm(np.linspace(0, 1, cells))
-    errors = (lattice.apply(kind, centres, corrections * r, 1) for r in (ramp, ramp[::-1]))
-    return float(max(map(np.linalg.norm, errors))) * lattice.row_weight
+    errors = (samples.apply(kind, centres, corrections * r, 1) for r in (ramp, ramp[::-1]))
+    return float(max(map(np.linalg.norm, errors))) * samples.row_weight
 
 
-def half_step_lattice(inputs: Array, dx: float, jumps_of: Array | None = None) -> Lattice:
+def half_step_samples(inputs: Array, dx: float, jumps_of: Array | None = None) -> Samples:
     """u and u′ at the nodes and between them, with no slope across a jump.
 
     To sixth order, since an error here looks like a part of the kernel beyond its range, which
@@ -110,7 +110,7 @@ def half_step_lattice(inputs: Array, dx: float, jumps_of: Array | None = None) -
             )
             is_smooth = ~sliding_window_view(is_jump, width - 1, axis=1).any(axis=-1)
             np.copyto(target[:, first : first + inner.shape[1]], inner, where=is_smooth)
-    return Lattice(values, derivatives, dx, 2)
+    return Samples(values, derivatives, dx, 2)
 
 
 def _noise_levels(inputs: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The regression rows of f(x) = ∫ φ(r)·g[u](x, r) dr, from inputs known on a lattice."""
+"""The regression rows of f(x) = ∫ φ(r)·g[u](x, r) dr, from inputs known in equal steps."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ BLOCK_ENTRIES = 1_000_000
 
 
 @dataclass(frozen=True)
-class Lattice:
+class Samples:
     """u and u′, one row an input function, at `per_step` equal steps to each mesh step dx."""
 
     values: Array
@@ -36,7 +36,7 @@ class Lattice:
     def integrand(
         self, kind: Kind, function: int, centres: Array, cells: Array, split: int
     ) -> Array:
-        """g(x, r) at lattice indices x, and the midpoints r of these cells of width dx/split."""
+        """g(x, r) at the indices x, and the midpoints r of these cells of width dx/split."""
         u, du, x = self.values[function], self.slopes[function], centres[:, None]
         r = (2 * cells + 1) * (self.per_step // (2 * split))
         match kind:
@@ -69,16 +69,16 @@ class Lattice:
 class Rows:
     """The weighted rows in a basis. Going through them adds up ρ ∝ Σ|g| on the mesh's midpoints."""
 
-    def __init__(self, kind: Kind, lattice: Lattice, centres: Array, basis: Basis) -> None:
-        self.kind, self.lattice, self.centres, self.basis = kind, lattice, centres, basis
-        self._points = midpoints(basis.radius, round(basis.radius / lattice.dx))
+    def __init__(self, kind: Kind, samples: Samples, centres: Array, basis: Basis) -> None:
+        self.kind, self.samples, self.centres, self.basis = kind, samples, centres, basis
+        self._points = midpoints(basis.radius, round(basis.radius / samples.dx))
         self._masses = np.zeros(len(self._points))
 
     def _blocks(self) -> Iterator[tuple[int, slice, Array]]:
-        lattice, cells = self.lattice, np.arange(len(self._points))
-        values = self.basis.values(self._points) * (lattice.dx * lattice.row_weight)
-        for function, own in lattice.blocks(len(self.centres), len(cells)):
-            integrand = lattice.integrand(self.kind, function, self.centres[own], cells, 1)
+        samples, cells = self.samples, np.arange(len(self._points))
+        values = self.basis.values(self._points) * (samples.dx * samples.row_weight)
+        for function, own in samples.blocks(len(self.centres), len(cells)):
+            integrand = samples.integrand(self.kind, function, self.centres[own], cells, 1)
             self._masses += np.abs(integrand).sum(axis=0)
             yield function, own, integrand @ values
         if not self._masses.any():
@@ -93,7 +93,7 @@ class Rows:
         return self.basis.space(self.basis.gram(self.measure))
 
     def design(self) -> Design:
-        functions, size = len(self.lattice.values), self.basis.size
+        functions, size = len(self.samples.values), self.basis.size
         rows = np.empty((functions, len(self.centres), size))
         for function, own, block in self._blocks():
             rows[function, own] = block

@@ -9,7 +9,7 @@ from regbench.errors import InputError
 from regbench.families.base import Size
 from regbench.families.formula import evaluate, formula_in
 from regbench.families.linear import LinearFamily, Model
-from regbench.families.operator.rows import Lattice, Rows
+from regbench.families.operator.rows import Rows, Samples
 from regbench.parameters.component import Count, Positive
 from regbench.problem.arrays import Array
 from regbench.problem.basis import Basis, BasisName
@@ -93,9 +93,9 @@ class Wave(LinearFamily):
         outputs = accelerations - evaluate(self.forcing, x=x, t=self.dt * seen[:, None])
         margin = REFINEMENT * self.cells
         values = np.pad(u[seen], ((0, 0), (margin, margin)), "wrap")
-        lattice = Lattice(values, 0 * values, self.dx, REFINEMENT)
+        samples = Samples(values, 0 * values, self.dx, REFINEMENT)
         basis = Basis.named(self.basis, self.cells * self.dx, self.intervals or self.cells)
-        rows = Rows("nonlocal", lattice, margin + np.arange(0, len(x), REFINEMENT), basis)
+        rows = Rows("nonlocal", samples, margin + np.arange(0, len(x), REFINEMENT), basis)
         design, measure = rows.design(), rows.measure
         at_points, drawn = (
             evaluate(self.kernel, r=r) for r in (measure.points, design.space.drawn_points)
@@ -104,6 +104,6 @@ class Wave(LinearFamily):
         return Model(
             design,
             basis.truth(design.space, measure, at_points, drawn),
-            outputs[:, ::REFINEMENT].ravel() * lattice.row_weight,
+            outputs[:, ::REFINEMENT].ravel() * samples.row_weight,
             pictures={"displacement": picture},
         )

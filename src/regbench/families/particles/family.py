@@ -26,6 +26,7 @@ MODELS: dict[str, dict[str, Any]] = {
 }
 # Their kernels have a jump or a kink, which the rates for smooth kernels exclude.
 ROUGH_MODELS = ("opinion", "lennard_jones")
+NUMBA_MB = 260  # while it compiles
 FIRST_COORDINATE = "first coordinate of each particle"
 
 
@@ -71,9 +72,7 @@ class Particles(ParticleSystem, Family):
         unknowns = self.functions.size
         entries = min(self.particles * (self.functions.degree + 1), unknowns / 5)
         each = 2e-8 * self.pairs * self.observe_every + self.rows * (5e-8 + 5e-10 * entries**2)
-        workspace = (
-            260 + 8e-6 * (4 * BLOCK_ROWS + 2 * self.folds * unknowns) * unknowns
-        )  # and numba
+        workspace = NUMBA_MB + 8e-6 * (4 * BLOCK_ROWS + 2 * self.folds * unknowns) * unknowns
         rows, seconds = self.folds * (unknowns + 1), self.trajectories * each
         return Size(rows, unknowns, False, seconds, workspace=workspace)
 

@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 from regbench.candidates.base import Candidates
-from regbench.candidates.search import Choice, fixed_choice
+from regbench.candidates.search import Choice
 from regbench.families.spectral import theory as spectral
 from regbench.families.theory import Prediction, SweepCurve
 from regbench.problem.problem import Problem
 from regbench.regularizers.base import Traits
-from regbench.status import Status
 
 
 def apriori_rule(path: Candidates, problem: Problem, traits: Traits) -> Choice | None:
@@ -16,10 +15,7 @@ def apriori_rule(path: Candidates, problem: Problem, traits: Traits) -> Choice |
         return (
             spectral.apriori_rule(path, problem, traits) if "decay_beta" in problem.known else None
         )
-    dimension = problem.known["apriori_dimension"]
-    choice = fixed_choice(path.position(dimension), path.width)
-    choice.status[choice.positions < dimension] = Status.BOUNDARY
-    return choice
+    return path.choice_at(problem.known["apriori_dimension"])
 
 
 def predict(curve: SweepCurve) -> Prediction | None:

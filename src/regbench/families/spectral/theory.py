@@ -16,7 +16,6 @@ from regbench.families.theory import Prediction, SweepCurve
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem
 from regbench.regularizers.base import Traits
-from regbench.status import Status
 
 # Closer than this to the threshold in q, the logarithm there still bends the curve.
 THRESHOLD_MARGIN = 0.3
@@ -39,10 +38,7 @@ def apriori_rule(path: Any, problem: Problem, traits: Traits) -> Choice | None:
     if is_smooth:
         position = path.cutoffs(np.array([cut]))[0] if cut else path.position(0)
         return fixed_choice(position, path.width)
-    dimension = max(np.count_nonzero(known["least_eigenvalues"] > cut**2), 1)
-    choice = fixed_choice(path.position(dimension), path.width)
-    choice.status[choice.positions < dimension] = Status.BOUNDARY
-    return choice
+    return path.choice_at(max(np.count_nonzero(known["least_eigenvalues"] > cut**2), 1))
 
 
 def known_of(decay: Decay, spectrum: Array) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regbench.problem.arrays import Array
-from regbench.regularizers.adaptive.support import interpolation
+from regbench.regularizers.adaptive.interpolation import interpolation
 
 # On a longer line the atoms are this many, evenly spread.
 MOST_ATOMS = 8192

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regbench.linalg.compression import compression_of
-from regbench.linalg.modes import MANY_MODES
+from regbench.linalg.factorisation import MANY_MODES
 from regbench.linalg.reflectors import Reflectors
 from regbench.problem.arrays import Array, column_squares
 from regbench.regularizers.adaptive.accounts import Account

@@ -12,7 +12,8 @@ from operator import attrgetter
 import numpy as np
 
 from regbench.candidates.tikhonov import TikhonovPath
-from regbench.linalg.modes import Factor, factorise
+from regbench.linalg.factorisation import factorise
+from regbench.linalg.modes import Factor
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Design, Problem
 from regbench.problem.space import Space

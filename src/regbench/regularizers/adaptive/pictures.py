@@ -8,7 +8,7 @@ import numpy as np
 from regbench.candidates.convex import MOST_FREEDOM, MOST_RUNGS, Ladder, Rung, risk
 from regbench.candidates.search import Choice
 from regbench.candidates.tikhonov import TikhonovPath
-from regbench.linalg.modes import wave_factor
+from regbench.linalg.factorisation import wave_factor
 from regbench.linalg.shifted import Penalised, wave_gains
 from regbench.linalg.splitting import Penalty
 from regbench.problem.arrays import TINY, Array, column_squares

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from regbench.errors import NotApplicable
-from regbench.linalg.modes import MANY_MODES, Factor, euclidean_factor, factorise, weighted_factor
+from regbench.linalg.factorisation import MANY_MODES, euclidean_factor, factorise, weighted_factor
+from regbench.linalg.modes import Factor
 from regbench.problem.arrays import EPS, Array, Diagonal, column_squares
 from regbench.problem.problem import Design, can_factor
 from regbench.regularizers.adaptive.coarse import COARSE_SIZE, coarse

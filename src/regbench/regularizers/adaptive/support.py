@@ -6,12 +6,13 @@ shrink by one atom, and the atoms slide to their best places, for all right-hand
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from regbench.problem.arrays import CACHED_VALUES, TINY, Array
+from regbench.regularizers.adaptive.interpolation import interpolation
 
 # The background's λ is tried at these distances from its present value, in log λ.
 BACKGROUND_STEPS = np.array([0, -1, 1, 2.5, 6, np.inf])
@@ -70,26 +71,6 @@ class Regression:
         neighbours, weights = interpolation(places, len(self.images), self.smoothness)
         both = weights @ self.images.take(neighbours, axis=0)
         return both[..., 0, :], both[..., 1, :]
-
-
-def interpolation(places: Array, count: int, smoothness: float) -> tuple[Array, Array]:
-    """For each place among `count` points: its neighbours, and their weights in value and slope."""
-    width, below = min(count, 4), np.minimum(places.astype(int), count - 2)
-    first, share = np.minimum(np.maximum(below - 1, 0), count - width), (places - below)[..., None]
-    value, slope, bend = _parabolas(width, smoothness)[:, below - first]
-    weights = np.empty((*places.shape, 2, width))
-    weights[..., 0, :] = value + share * (slope + share * bend)
-    weights[..., 1, :] = slope + 2 * share * bend
-    return first[..., None] + np.arange(width), weights
-
-
-@lru_cache(maxsize=8)
-def _parabolas(width: int, smoothness: float) -> Array:
-    """In each gap between so many points: their weights in the value, slope and half the bend."""
-    values = np.eye(width)
-    bends = np.diff(values, 2, axis=0)
-    bends = smoothness / 4 * (np.r_[bends[:1], bends] + np.r_[bends, bends[-1:]])
-    return np.array([values[:-1], np.diff(values, axis=0) - bends, bends])
 
 
 _PER_COLUMN = "columns", "places", "positions", "ridges"

@@ -5,7 +5,8 @@ from numbers import Real
 
 import numpy as np
 
-from regbench.linalg.modes import Factor, weighted_factor
+from regbench.linalg.factorisation import weighted_factor
+from regbench.linalg.modes import Factor
 from regbench.linalg.waves import Waves
 from regbench.problem.arrays import Array, same
 from regbench.problem.problem import Problem
