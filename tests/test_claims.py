@@ -1,10 +1,11 @@
-"""The counts of verdicts in docs/claims.md are those of the reference archive, and all of them."""
+"""The manual's claims against the reference archive."""
 
 import io
 import re
 
 import pandas as pd
 
+import regbench
 from regbench.io.archive import read_archive
 from tests.helpers import ROOT
 
@@ -30,3 +31,9 @@ def test_the_counts_are_the_archives_and_leave_none_out():
         assert [str((own["verdict"] == v).sum()) for v in VERDICTS] == counts, studies
         counted += own.index.tolist()
     assert sorted(counted) == rows.index.tolist()
+
+
+def test_the_default_is_nowhere_wild_on_the_mean_field():
+    for study in ("mean_field", "mean_field_plane"):
+        results = regbench.open_results(ROOT / "results/reference.zip", study)
+        assert results["relative_error"].sel(regularizer="adaptive", selector="pilot").max() < 1

@@ -1,5 +1,6 @@
 """What the defaults give when the caller says nothing more, on inputs that mislead plain rules."""
 
+import gc
 import tracemalloc
 
 import numpy as np
@@ -16,6 +17,7 @@ from regbench.families.toeplitz import Toeplitz
 from regbench.problem import problem as problem_module
 from regbench.regularizers.adaptive import accounts, inquiry, priors
 from regbench.regularizers.adaptive.noise import _improbabilities
+from regbench.solving import estimates
 from tests.helpers import SMALL, bell, relative
 
 
@@ -120,6 +122,39 @@ def test_a_long_record_has_its_correlation_found_and_not_fitted(correlation):
     found = [float(name.removeprefix("correlated")) for name in fit.noise_model]
     assert np.median(found) == pytest.approx(correlation, abs=0.03)
     assert errors(fit, truth).max() < 0.1
+
+
+@pytest.mark.parametrize("falls", [True, False])
+def test_an_error_that_falls_along_the_modes_is_not_taken_for_signal(falls, monkeypatch):
+    x = np.linspace(0, 1, 60)
+    operator, truth = np.exp(-abs(x[:, None] - x)) @ np.tri(60) / 3600, np.sin(5 * x)
+    left, values, _ = np.linalg.svd(operator)
+    sizes = 1e-3 * (values / values[0]) ** (0.35 * falls)
+    noise = left * sizes @ np.random.default_rng(0).standard_normal((60, 40))
+    normal = operator.T @ operator, operator.T @ ((operator @ truth)[:, None] + noise)
+    fit = regbench.solve_normal(*normal)
+    monkeypatch.setattr(inquiry.Inquiry, "_try_along_modes", lambda _: None)
+    ratio = errors(fit, truth).mean() / errors(regbench.solve_normal(*normal), truth).mean()
+    share = np.mean(fit.noise_model == "falling along the modes")
+    assert share > 0.5 if falls else share < 0.05
+    assert ratio < (0.7 if falls else 1.05)
+
+
+@pytest.mark.parametrize("regularizer", [None, "lsqr", "tv"])
+def test_a_solve_lets_go_of_each_path_once_it_has_chosen(regularizer, monkeypatch):
+    operator, truth = relaxation(100)
+    clean, most = (operator @ truth)[:, None], []
+    data = clean * (1 + 0.01 * np.random.default_rng(0).standard_normal((100, 8)))
+
+    def gather(found, problem, path, choice, plain=estimates._gather):
+        gc.collect()
+        most.append(sum(isinstance(one, type(path)) for one in gc.get_objects()))
+        plain(found, problem, path, choice)
+
+    monkeypatch.setattr(estimates, "_gather", gather)
+    regbench.solve(operator, data, regularizer, None if regularizer is None else "gcv")
+    assert len(most) == 8
+    assert max(most) <= 2
 
 
 def test_right_hand_sides_with_their_own_weights_share_the_memory(monkeypatch):

@@ -88,6 +88,19 @@ def test_a_new_study_is_a_file_and_a_name(project):
     assert pending(project) == own | PUBLISHING
 
 
+def test_the_page_takes_a_study_whose_work_is_gone_from_its_published_files(project):
+    page = project / "results/index.html"
+    before = page.read_text()
+    shutil.rmtree(project / "results/.work/first")
+    shutil.rmtree(project / "results/.work/.report")
+    page.unlink()
+    assert planned_jobs(snakemake(project)) == dict.fromkeys(
+        ["overview", "page", "publish_page"], 1
+    )
+    assert page.read_text() == before
+    assert pending(project) == {}
+
+
 def test_editing_a_study_reruns_it_alone_and_undoing_the_edit_restores_it(project):
     study, other = project / "config/studies/first.yaml", project / "results/second/results.nc"
     before, untouched = regbench.open_results(project / "results/first"), other.stat().st_mtime_ns

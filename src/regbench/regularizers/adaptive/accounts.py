@@ -162,6 +162,14 @@ class Account:
     def score(self, contenders: list[Contender]) -> Array:
         return np.min([c.evidences for c in contenders], axis=0) + self.overhead
 
+    @property
+    def cautious_score(self) -> Array:
+        """Of each right-hand side's winner, with its uncertainty."""
+        scores = np.empty(len(self.columns))
+        for index in np.unique(self.best):
+            scores[self.best == index] = self.contenders[index].score[self.best == index]
+        return scores + self.overhead
+
     def residuals(self, contenders: list[Contender]) -> tuple[Array, Array]:
         """The winners' fitted values, and 1 − the hat matrix's diagonal."""
         best, leverage = winners(contenders), np.empty(self._on_splines.data.shape)

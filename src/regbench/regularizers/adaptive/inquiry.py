@@ -48,25 +48,37 @@ class Inquiry:
         self.owners = np.zeros(problem.columns, dtype=int)
         self._scouted: list[Account] = []
         self.least = white.score(white.contenders)
-        if (
-            sigma is None
-            and design.has_observed_rows
-            and design.residual_is_noise
-            and design.rows >= LEAST_ROWS
-            and scouts(design)
-        ):
+        if sigma is not None or design.rows < LEAST_ROWS or not scouts(design):
+            return
+        if design.normal_form:
+            self._try_along_modes()
+        elif design.has_observed_rows and design.residual_is_noise:
             fitted, freedom = white.residuals(white.contenders)
             if correlations := plausible_correlations(problem.data - fitted, freedom):
                 self._try_correlated(correlations)
             self._try_uneven(fitted, freedom)
 
     def _try(self, rival: Account) -> None:
-        score = rival.score(rival.contenders)
-        better = score < self.least[rival.columns]
-        if better.any() and (better := better & ~self._hides_signal(rival)).any():
-            won = rival.columns[better]
+        better = rival.score(rival.contenders) < self.least[rival.columns]
+        if better.any():
+            self._adopt(rival, better & ~self._hides_signal(rival))
+
+    def _adopt(self, rival: Account, better: Array) -> None:
+        if better.any():
+            won, score = rival.columns[better], rival.score(rival.contenders)
             self.least[won], self.owners[won] = score[better], len(self.accounts)
             self.accounts.append(rival)
+
+    def _try_along_modes(self) -> None:
+        """The rows of a normal form are its modes.
+
+        A rough prior can mimic such an error, so the two accounts are compared with their caution.
+        """
+        white, design = self.white, self.white.original.design
+        noise = Noise.along_modes(column_squares((design.operator @ design.space.whitener).T))
+        rival = Account(white.original, noise, white.columns)
+        if (rival.score(rival.scouts) < white.score(white.scouts)).any():
+            self._adopt(rival, rival.cautious_score < white.cautious_score)
 
     def _scout(self, correlations: list[float]) -> Array:
         """The scores of all that have been scouted, these too."""

@@ -26,6 +26,9 @@ GROWTHS = (8, 64, 1 / 8, 1 / 64)
 # Of Student's law, for noise with outliers: the usual choice for robust regression (Lange, Little
 # and Taylor, 1989).
 TAIL_FREEDOM = 4
+# The error of a mesh falls along the modes: its variance as this power of e, where white noise has
+# 0 and a white signal 1. At ½ it passes for smooth signals too.
+MESH_ERROR_POWER = 0.25
 
 
 @dataclass(eq=False)
@@ -44,6 +47,11 @@ class Noise:
     @classmethod
     def correlated(cls, correlation: float) -> "Noise":
         return cls(f"correlated {correlation:g}", 1, correlation=correlation)
+
+    @classmethod
+    def along_modes(cls, spectrum: Array) -> "Noise":
+        variances = spectrum**MESH_ERROR_POWER
+        return cls("falling along the modes", 1, variances / variances.mean())
 
     @property
     def is_white(self) -> bool:
