@@ -17,6 +17,12 @@ from regbench.workflow.run import Run
 PROBLEMS: list[tuple[dict[str, Any], int]] = [
     ({"family": "classic"}, 20),
     ({"family": "classic", "name": "deriv2", "n": 2000}, 5),
+    ({"family": "classic", "name": "shaw", "n": 3000}, 5),
+    ({"family": "classic", "name": "gravity", "n": 4000}, 5),
+    ({"family": "fredholm", "observations": 6000, "nodes": 2000}, 5),
+    ({"family": "fredholm", "kernel": "sine", "observations": 300, "nodes": 4000, "nsr": 1e-6}, 5),
+    ({"family": "holdout", "name": "derivative", "n": 2000, "noise": "correlated", "nsr": 1e-4}, 3),
+    ({"family": "relaxation", "kernel": "impedance", "n": 2000, "observations": 4000}, 5),
     ({"family": "spectral", "decay": "power", "theta": 4, "modes": 20_000}, 50),
     ({"family": "fredholm", "observations": 50, "nodes": 100_000}, 5),
     ({"family": "fredholm", "kernel": "sine", "observations": 50_000}, 40),
@@ -39,8 +45,8 @@ PROBLEMS: list[tuple[dict[str, Any], int]] = [
 ]
 METHODS = {
     "the default": {},
-    "`l2`, `dartr`, `lsqr`": {
-        "regularizers": ["l2", "dartr", "lsqr"],
+    "`l2`, `dartr`, `h1`, `lsqr`": {
+        "regularizers": ["l2", "dartr", "h1", "lsqr"],
         "selectors": ["gcv", "oracle"],
     },
 }
@@ -69,8 +75,8 @@ def rows(folder: Path) -> Iterator[list[Any]]:
             study.write_text(json.dumps({"problem": settings, "replicates": replicates} | methods))
             [plan] = Run({"studies": [str(study)]}).plan(folder / study.stem).studies.values()
             run(sys.executable, "-m", "regbench", "run", study, "--results", folder / study.stem)
-            measured = peaks(folder / study.stem)
-            row += [max(measured.values()), plan.megabytes / max(measured.values())]
+            rule, most = max(peaks(folder / study.stem).items(), key=lambda item: item[1])
+            row += [f"{most} in {rule}", plan.megabytes / most]
         yield row
 
 

@@ -35,6 +35,8 @@ class Size:
         The unknowns are pixels, and no method factors the operator as a matrix.
     workspace : float
         The megabytes that simulating or generating takes, if that is more than a few operators.
+    low_rank : bool
+        Its numerical rank is under 100, so that its factors are small.
     """
 
     rows: int
@@ -45,6 +47,7 @@ class Size:
     diagonal: bool = False
     picture: bool = False
     workspace: float = 0.0
+    low_rank: bool = False
 
 
 @dataclass(frozen=True)

@@ -97,7 +97,8 @@ class Classic(BoundableFamily):
     n: Annotated[Count, Field(ge=4)] = 64
 
     def size(self) -> Size:
-        return Size(self.n, self.n, seconds=1e-6 * self.n**2)
+        is_analytic = self.name in ("shaw", "gravity", "baart", "wing")
+        return Size(self.n, self.n, seconds=1e-6 * self.n**2, low_rank=is_analytic)
 
     def model(self, rng: np.random.Generator) -> Model:
         operator, truth, grid = PROBLEMS[self.name](self.n)

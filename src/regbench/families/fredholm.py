@@ -53,7 +53,9 @@ class Fredholm(BoundableFamily):
         return self
 
     def size(self) -> Size:
-        return Size(self.observations, self.nodes, seconds=1e-7 * self.observations * self.nodes)
+        seconds, reach = 1e-7 * self.observations * self.nodes, np.outer(self.x_range, self.t_range)
+        low_rank = self.kernel == "laplace" and bool(np.ptp(reach) <= 100)
+        return Size(self.observations, self.nodes, seconds=seconds, low_rank=low_rank)
 
     def _kernel(self, t: Array, x: Array) -> Array:
         return evaluate(KERNELS.get(self.kernel, self.kernel), t=t[:, None], x=x)

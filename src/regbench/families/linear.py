@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, model_validator
 
 from regbench.errors import InputError
 from regbench.families.base import Draws, Family, Size
+from regbench.linalg.compression import sketch
 from regbench.parameters.component import NonNegative
 from regbench.problem.arrays import Array, Matrix
 from regbench.problem.problem import Design, Picture, Problem, seeded_global_generators
@@ -97,7 +98,9 @@ class LinearFamily(Family):
     def size(self) -> Size:
         operator = self._model(Draws(0, 0, range(0))).design.operator
         rows, unknowns = operator.shape
-        return Size(rows, unknowns, implicit=not isinstance(operator, np.ndarray))
+        if not isinstance(operator, np.ndarray):
+            return Size(rows, unknowns, implicit=True)
+        return Size(rows, unknowns, low_rank=sketch(operator) is not None)
 
     def problems(self, draws: Draws) -> Iterator[Problem]:
         model = self._model(draws)

@@ -120,12 +120,12 @@ def _compress(design: Design) -> Compression:
     matrix = dense(design.operator)
     if not design.space.estimated.all():
         matrix = matrix * design.space.estimated
-    if sketched := _sketch(matrix):
+    if sketched := sketch(matrix):
         return sketched
     return _reflect(matrix, design.only_data) if rows > unknowns else Compression(matrix)
 
 
-def _sketch(matrix: Array) -> Sketched | None:
+def sketch(matrix: Array) -> Sketched | None:
     """A randomised range, accepted only if it holds every column to rounding level."""
     widths = [width for width in SKETCH_WIDTHS if 3 * width <= min(matrix.shape)]
     if not widths or _is_rich(matrix, widths[0]):

@@ -1,6 +1,7 @@
 """The memory that a job will take, in MB. `benchmarks/forecast.py` sets it against what jobs took.
 
-The factors count the arrays that are alive at the peak, on an operator of full rank.
+The factors count the arrays that are alive at the peak, on an operator of full rank unless its family
+says otherwise.
 """
 
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from regbench.regularizers.adaptive.coarse import COARSE_SIZE, coarse_size
 from regbench.regularizers.adaptive.pictures import DENSE_UNKNOWNS
 from regbench.regularizers.adaptive.regularizer import Adaptive, batch_width
 from regbench.regularizers.iterative import Krylov
+from regbench.regularizers.penalties import H1, Tikhonov
 from regbench.selectors.pilot import Pilot
 
 # Python with NumPy and SciPy; and with pandas and Matplotlib too, drawing a page.
@@ -21,13 +23,14 @@ HEADROOM = 700
 NUMBER = 8e-6
 # Each right-hand side keeps a Krylov basis of about this many vectors.
 USUAL_STEPS = 80
+LOW_RANK = 100
 
 
 def solving(size: Size, columns: int, methods: Sequence[object]) -> float:
     """Beyond the stored data, for one block."""
     rows, unknowns = size.rows, size.unknowns
     fits_default = any(isinstance(method, Adaptive | Pilot) for method in methods)
-    length, rank = rows + unknowns, min(rows, unknowns)
+    length, rank = rows + unknowns, min(rows, unknowns, LOW_RANK if size.low_rank else rows)
     batch = min(columns, batch_width(rows, unknowns)) * length * fits_default
     numbers: float
     if size.diagonal:
@@ -39,6 +42,9 @@ def solving(size: Size, columns: int, methods: Sequence[object]) -> float:
         # The factors of its priors, under a second model of the noise too.
         priors = 6 * rank**2 + 280 * min(rank, COARSE_SIZE) ** 2 + 150 * unknowns + 20 * batch
         numbers += priors * fits_default
+        has_root = any(isinstance(method, H1 | Tikhonov) for method in methods)
+        if (has_root or (fits_default and rank > LOW_RANK)) and can_factor(unknowns, unknowns):
+            numbers += 3 * (unknowns**2 - rank**2)  # of a derivative, on all the unknowns
     else:
         images = 4.5 * rows * coarse_size(rows, unknowns) * fits_default
         numbers = images + (60 + 4 * columns) * length
