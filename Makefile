@@ -6,12 +6,12 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 SOURCES := src tests benchmarks examples
 
-.PHONY: results test lint format test-cluster test-oldest peers bench
+.PHONY: results test lint format test-cluster test-oldest peers bench bytecode
 
-results: .venv/.has-runtime
+results: bytecode
 	$(BIN)/regbench run $(if $(filter-out all,$(CORES)),--cores $(CORES))
 
-test: lint
+test: lint bytecode
 	$(PYTEST) --numprocesses auto --dist worksteal
 
 lint: .venv/.has-test
@@ -52,8 +52,12 @@ peers: .venv/.has-peers .venv/.has-mgcv
 	Rscript -e 'library(mgcv)' || apt-get install -qq --no-install-recommends r-cran-mgcv
 	touch $@
 
-bench: .venv/.has-peers .venv/.has-mgcv
+bench: bytecode .venv/.has-peers .venv/.has-mgcv
 	$(BIN)/python -m benchmarks
+
+# As a plain install does. Jobs are short, and write none themselves.
+bytecode: .venv/.has-runtime
+	$(BIN)/python -m compileall -q src
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,8 +1,8 @@
 # regbench: study files to datasets, rate tables, figures and a report.
 #
 # simulate → generate → describe
-#                     → estimate → select → aggregate → table → figures → publish → page
-#                                                            → overview
+#                     → estimate → select → aggregate → figures → publish  → page
+#                                                     → table   → overview
 
 
 include: "workflow/rules/common.smk"

@@ -24,6 +24,7 @@ TINY_STUDY = {
     "regularizers": ["l2"],
     "selectors": ["gcv", "oracle"],
     "figures": [],
+    "leaderboard": False,
 }
 # Parameters that make each family quick.
 SMALL = {
@@ -117,7 +118,7 @@ def compute(study, results, last_stage="aggregate"):
     drawn = work / "drawn" / specs.assembly / specs.drawing
     tables, figures = drawn / "tables", drawn / "figures"
     present.table(spec(specs.drawing), made[0], tables)
-    present.figures(spec(specs.drawing), made[0], tables, figures)
+    present.figures(spec(specs.drawing), made[0], figures)
     present.publish(work / "outdated.txt", spec(specs.assembly), *made, tables, figures)
     if last_stage == "report":
         plan, drawn = run.work / REPORT / "specs" / f"{run.page}.json", run.work / REPORT / run.page

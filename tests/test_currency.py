@@ -46,7 +46,7 @@ def test_a_users_rule_follows_an_edit_and_its_undoing(tmp_path):
     (tmp_path / "Snakefile").write_text(DOWNSTREAM)
     figures = []
     for seed, forgets in ((0, False), (1, False), (0, True)):
-        write_study(tmp_path / "s.yaml", seed=seed, figures=["error"])
+        write_study(tmp_path / "s.yaml", seed=seed, figures=["error"], leaderboard=forgets)
         if forgets:
             shutil.rmtree(tmp_path / ".snakemake")
             # As a copy may leave them: the stale files are the newest of all.

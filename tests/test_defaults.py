@@ -1,7 +1,7 @@
 """What the defaults give when the caller says nothing more, on inputs that mislead plain rules."""
 
-import gc
 import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
@@ -146,9 +146,11 @@ def test_a_solve_lets_go_of_each_path_once_it_has_chosen(regularizer, monkeypatc
     clean, most = (operator @ truth)[:, None], []
     data = clean * (1 + 0.01 * np.random.default_rng(0).standard_normal((100, 8)))
 
+    alive = weakref.WeakSet()
+
     def gather(found, problem, path, choice, plain=estimates._gather):
-        gc.collect()
-        most.append(sum(isinstance(one, type(path)) for one in gc.get_objects()))
+        alive.add(path)
+        most.append(len(alive))
         plain(found, problem, path, choice)
 
     monkeypatch.setattr(estimates, "_gather", gather)

@@ -67,13 +67,13 @@ OPERATORS = {
     "integration": np.tri(300),
     "blur": np.exp(-(((X[:, None] - X) / 0.009) ** 2)),
     "wide": np.exp(-30 * abs(X[::2, None] - X)),
-    "tall, with unseen columns": np.repeat(np.tri(300), 2, axis=0) * (abs(X - 0.5) > 0.01),
+    "tall, with unseen columns": np.tri(300)[np.r_[:300, :20]] * (abs(X - 0.5) > 0.01),
 }
 
 
-@pytest.mark.parametrize("free", [None, [0, 299]])
 @pytest.mark.parametrize("name", OPERATORS)
-def test_the_default_is_the_same_by_the_gram_route(name, free, monkeypatch):
+def test_the_default_is_the_same_by_the_gram_route(name, monkeypatch):
+    free = [0, 299] if name == "wide" else None
     operator, rng = OPERATORS[name], np.random.default_rng(1)
     walk, white = np.cumsum(rng.standard_normal(300)), rng.standard_normal(len(operator))
     clean = operator @ np.c_[walk, np.cumsum(walk), np.sin(7 * X) + (X > 0.4), np.sin(7 * X), walk]

@@ -223,7 +223,7 @@ def test_a_study_stores_its_images_whole_and_draws_them(tmp_path):
     )
     assert np.isnan(stored[8:]).all()
     assert (dataset["status"].sel(regularizer="tsvd") == 2).all()
-    [(figure, _)] = estimate_figures(View(dataset, None))
+    [(figure, _)] = estimate_figures(View(dataset))
     assert sum(len(panel.images) for panel in figure.axes) == 3  # the truth, the data and h1
 
 

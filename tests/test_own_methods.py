@@ -221,6 +221,7 @@ def test_what_a_method_needs_is_stored_whatever_it_is_called(tmp_path):
         tmp_path,
         regularizers=["mine:Stepping", "mine:informed"],
         selectors=["oracle", "mine:MyOracle", "mine:Peeking", "gcv"],
+        leaderboard=True,
     )
     board = leaderboard(gather([found]))
     assert dict(zip(board["method"], board["needs"], strict=True)) == {

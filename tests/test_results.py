@@ -35,7 +35,7 @@ def results(tmp_path_factory):
     (folder / "flaky.py").write_text(FLAKY)
     methods = zip(["l2", "tsvd", "adaptive", "flaky:Flaky"], LABELS, strict=True)
     study = write_study(
-        folder / "odd labels.yaml", title="<b>bold</b>", figures=None,
+        folder / "odd labels.yaml", title="<b>bold</b>", figures=None, leaderboard=True,
         regularizers=[{"name": name, "label": label} for name, label in methods],
         selectors=["oracle", {"name": "lcurve", "label": "_$"}],
     )  # fmt: skip
@@ -173,7 +173,7 @@ def test_a_simulation_is_shared_and_its_blow_up_is_flagged(tmp_path):
     ids=["no sweep", "no noise", "nothing applies", "sizes differ"],
 )
 def test_odd_studies_reach_the_page(keys, tmp_path):
-    study = write_study(tmp_path / "s.yaml", **keys, figures=None)
+    study = write_study(tmp_path / "s.yaml", **keys, figures=None, leaderboard=True)
     study.write_text(study.read_text().replace('"sweep": null, ', ""))
     results = compute(study, tmp_path / "results", last_stage="report").parent
     summary = pd.read_csv(results / "s/summary.csv")

@@ -9,13 +9,12 @@ import pytest
 from PIL import Image
 
 import regbench
-from regbench.analysis.rates import rate_table
 from regbench.report import style
 from regbench.report.error_table import error_tables
 from regbench.report.figures import draw_figures
 from regbench.report.latex import latex_table
 from regbench.report.options import Style
-from regbench.report.tables import read_table, write_csv, write_tables
+from regbench.report.tables import write_tables
 from regbench.report.view import View
 from regbench.study import archiving
 from regbench.study.redrawing import redraw
@@ -26,14 +25,13 @@ REFERENCE = ROOT / "results/reference.zip"
 
 def drawn(name, folder, monkeypatch, **keys):
     dataset, figures = regbench.open_results(REFERENCE, name), []
-    write_csv(rate_table(dataset), folder / "rates.csv")
 
     def keep(figure, _):
         figure.set_dpi(150)
         figures.append((figure, layout_faults(figure)))
 
     monkeypatch.setattr(style, "save", keep)
-    draw_figures(View(dataset, read_table(folder / "rates.csv"), Style(**keys)), folder)
+    draw_figures(View(dataset, Style(**keys)), folder)
     return figures
 
 
@@ -89,7 +87,7 @@ def test_a_restyle_fits_nothing_again(tmp_path):
 
 def test_the_error_table_has_the_means_and_the_best_practical_one_in_bold():
     dataset = regbench.open_results(REFERENCE, "wave")
-    table = next(error_tables(View(dataset, None)))
+    table = next(error_tables(View(dataset)))
     errors = dataset["relative_error"].sel(selector="pilot")
     best = errors.isel(regularizer=errors.mean("replicate").argmin("regularizer"))
     bold = re.findall(r"\\boldmath\$([\d.]+)\\pm([\d.]+)\$", table)

@@ -239,13 +239,15 @@ def test_a_study_that_grows_reuses_what_is_finished(tmp_path):
     )
     grown = {"sweep": {"nsr": [0.3, 0.1, 0.01, 0.001]}, "replicates": 10}
     for keys, calls in (({}, 3 * 6), (grown, 4 * 10)):
-        write_study(tmp_path / "s.yaml", regularizers=["counting:ridge"], **keys)
+        write_study(tmp_path / "s.yaml", regularizers=["counting:ridge"], leaderboard=True, **keys)
         snakemake(tmp_path, "results/s/results.nc", "--config", "studies=s.yaml")
         assert len((tmp_path / "calls.txt").read_text()) == calls
     assert "Nothing to be done" in snakemake(
         tmp_path, "results/s/results.nc", "-C", "studies=s.yaml"
     )
-    fresh = results_of(tmp_path / "fresh", regularizers=[{"name": "l2", "lam": 0.01}], **grown)
+    fresh = results_of(
+        tmp_path / "fresh", regularizers=[{"name": "l2", "lam": 0.01}], leaderboard=True, **grown
+    )
     found = regbench.open_results(tmp_path / "results")
     np.testing.assert_allclose(found["error"], fresh["error"], rtol=1e-9)
     np.testing.assert_allclose(found["baseline_error"], fresh["baseline_error"], rtol=1e-9)
@@ -294,7 +296,7 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
             while text := os.read(ours, 4096):
                 shown += text
     assert process.returncode == 0
-    assert re.search(rb"\| +[1-9]/11 ", shown)
+    assert re.search(rb"\| +[1-9]/12 ", shown)
     assert shown.count(b"\n") == 3
 
 

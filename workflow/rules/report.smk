@@ -28,7 +28,6 @@ rule figures:
     input:
         spec=ancient(WORK / "{study}/specs/{drawing}.json"),
         dataset=rules.aggregate.output.dataset,
-        tables=rules.table.output.tables,
     output:
         figures=report(
             directory(WORK / "{study}/drawn/{assembly}/{drawing}/figures"),
@@ -50,7 +49,7 @@ rule figures:
         job=RUN.job,
     shell:
         "{params.job} figures --spec={input.spec:q} --dataset={input.dataset:q}"
-        " --tables={input.tables:q} --figures={output.figures:q} > {log:q} 2>&1"
+        " --figures={output.figures:q} > {log:q} 2>&1"
 
 
 rule overview:

@@ -268,6 +268,6 @@ def _floor_level(log_x: Array, logs: Array, floor: Array | None) -> float | None
 
 def _student(freedom: int) -> float:
     """The half-width of Student's 95 % interval."""
-    from scipy.special import stdtrit  # slow to import, and the figures do without
+    from scipy.special import stdtrit  # slow to import, and some jobs fit no rate
 
     return float(stdtrit(freedom, 0.975))

@@ -1,4 +1,4 @@
-"""All of a study's figures, from its dataset and rate table alone."""
+"""All of a study's figures, from its dataset alone."""
 
 import json
 import warnings

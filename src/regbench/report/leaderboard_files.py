@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.colors import LogNorm
 
 from regbench.analysis.leaderboard import breakdown, by_class, leaderboard, weighted_draws
@@ -106,6 +105,8 @@ def _heat_map(classes: pd.DataFrame, entries: list[Entry]) -> Drawings:
     )
     if grid.isna().all(axis=None):
         return
+    import seaborn as sns  # it takes a second to load, and a run may have no leaderboard
+
     figure = new_figure(2.6 + 0.7 * grid.shape[1], 1.1 + 0.17 * len(grid))
     panel = figure.subplots()
     texts = grid.map(lambda ratio: ">99" if ratio >= 99.5 else f"{ratio:.{int(ratio < 9.95)}f}")

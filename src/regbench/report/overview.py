@@ -28,10 +28,10 @@ def write_overview(
 
     def datasets() -> Iterator[xr.Dataset]:  # one in memory at a time
         for name, (dataset, rates) in files.items():
-            view = Selection(load_dataset(dataset), read_table(rates), restyle)
+            view = Selection(load_dataset(dataset), restyle)
             styles.extend([view.style] * (view.study["leaderboard"] is not False))
             with labelled(view.style.labels):
-                studies.append(_study(name, view.whole, view.rates))
+                studies.append(_study(name, view.whole, read_table(rates)))
             yield view.whole
 
     entries = gather(datasets())

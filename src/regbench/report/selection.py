@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import pandas as pd
 import xarray as xr
 
 from regbench.analysis.layout import methods_of, study_of
@@ -14,7 +13,6 @@ from regbench.report.options import Style
 @dataclass
 class Selection:
     whole: xr.Dataset
-    rates: pd.DataFrame
     restyle: Style | None = None
 
     @cached_property

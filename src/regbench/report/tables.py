@@ -29,10 +29,10 @@ def write_tables(dataset: xr.Dataset, folder: Path, restyle: Style | None = None
     rates = rate_table(dataset)
     write_csv(rates, folder / "rates.csv")
     write_csv(summary_table(dataset), folder / "summary.csv")
-    view = Selection(dataset, rates, restyle)
+    view = Selection(dataset, restyle)
     with labelled(view.style.labels):
         texts = {
-            "rates.tex": "".join(_rate_tables(view))
+            "rates.tex": "".join(_rate_tables(view, rates))
             or "This study sweeps no numeric axis, so it has no rates.\n",
             "errors.tex": "".join(error_tables(view)),
         }
@@ -40,8 +40,8 @@ def write_tables(dataset: xr.Dataset, folder: Path, restyle: Style | None = None
         (folder / name).write_text(PREAMBLE + text, encoding="utf-8")
 
 
-def _rate_tables(view: Selection) -> Iterator[str]:
-    rates, axes = view.rates, sweep_axes(view.dataset)
+def _rate_tables(view: Selection, rates: pd.DataFrame) -> Iterator[str]:
+    axes = sweep_axes(view.dataset)
     for dim in ("regularizer", "selector", *axes):
         rates = rates[rates[dim].isna() | rates[dim].isin(view.dataset[dim].values.tolist())]
     for title, rows in rate_sections(rates, axes):
@@ -54,11 +54,20 @@ def _rate_tables(view: Selection) -> Iterator[str]:
         yield latex_note("".join(f"{mark} {note}." for note, mark in marks.items())) * bool(notes)
 
 
+def _text(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def as_text(table: pd.DataFrame) -> pd.DataFrame:
+    """As `read_table` gives it after `write_csv`."""
+    return table.astype(object).map(_text)
+
+
 def write_csv(table: pd.DataFrame, path: Path) -> None:
-    def cell(value: Any) -> Any:
-        if isinstance(value, str):
-            return f"'{value}" if value.startswith(RISKY_STARTS) else value
-        return f"{value:.10g}" if isinstance(value, float) and not np.isnan(value) else value
+    def cell(value: Any) -> str:
+        return "'" * (isinstance(value, str) and value.startswith(RISKY_STARTS)) + _text(value)
 
     table.astype(object).map(cell).to_csv(path, index=False, lineterminator="\n")
 

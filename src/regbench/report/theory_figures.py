@@ -13,7 +13,7 @@ from regbench.report.view import Drawings, View
 
 def rate_map_figures(view: View) -> Drawings:
     """Needs a sweep over the noise and r alone, and several fractional norms with oracle-mean."""
-    dataset, rates = view.dataset, view.rates
+    dataset = view.dataset
     smoothness = {
         m["label"]: m["smoothness"] for m in view.regularizers if m["smoothness"] is not None
     }
@@ -23,6 +23,7 @@ def rate_map_figures(view: View) -> Drawings:
         or len(set(smoothness.values())) < 2
     ):
         return
+    rates = view.rates
     exact = rates[
         (rates["quantity"] == "risk") & (rates["axis"] != "r") & (rates["predicted"] != "")
     ]

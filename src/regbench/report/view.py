@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+import pandas as pd
 import xarray as xr
 from matplotlib.figure import Figure
 
@@ -14,9 +15,11 @@ from regbench.analysis.layout import (
     settings,
     sweep_axes,
 )
+from regbench.analysis.rates import rate_table
 from regbench.report.names import printed, printed_setting
 from regbench.report.selection import Selection
 from regbench.report.style import heading, method_colours
+from regbench.report.tables import as_text
 from regbench.status import Status
 
 MAX_EXAMPLES = 12
@@ -35,6 +38,11 @@ def example_settings(dataset: xr.Dataset) -> list[Setting]:
 
 
 class View(Selection):
+    @cached_property
+    def rates(self) -> pd.DataFrame:
+        """Fitted again, which is quicker than waiting for the tables' job."""
+        return as_text(rate_table(self.whole))
+
     @property
     def error_name(self) -> str:
         return "Error in L²(ρ)" if error_norm(self.dataset) == "rho" else "Unweighted error"

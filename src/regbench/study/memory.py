@@ -1,7 +1,7 @@
 """The memory that a job will take, in MB. `benchmarks/forecast.py` sets it against what jobs took.
 
-The factors count the arrays that are alive at the peak, on an operator of full rank unless its family
-says otherwise.
+The factors count the arrays that are alive at the peak, on an operator of full rank unless its
+family says otherwise.
 """
 
 from collections.abc import Sequence

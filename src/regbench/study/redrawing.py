@@ -14,7 +14,7 @@ from regbench.report.figures import draw_figures
 from regbench.report.options import Style
 from regbench.report.overview import write_overview
 from regbench.report.page import BOARD, write_page
-from regbench.report.tables import read_table, write_tables
+from regbench.report.tables import write_tables
 from regbench.report.view import View
 from regbench.study.ledger import (
     PAGE,
@@ -54,7 +54,7 @@ def redraw(path: Path, results: Path, style: Style | None = None) -> None:
             made, figures = Path(scratch, "study"), Path(scratch, "figures")
             dataset = load_dataset(inside[DATASET], f"{path}: {name}")
             write_tables(dataset, made, style)
-            draw_figures(View(dataset, read_table(made / "rates.csv"), style), figures)
+            draw_figures(View(dataset, style), figures)
             (made / DATASET).write_bytes(inside[DATASET])
             write_sources(made / SOURCES, own)
             Ledger.of_study(results / name).publish(files_in(made) | files_in(figures, "figures/"))

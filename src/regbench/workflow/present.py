@@ -20,15 +20,14 @@ def table(spec: Path, dataset: Path, tables: Path) -> None:
         write_tables(load_dataset(dataset), job.partial)
 
 
-def figures(spec: Path, dataset: Path, tables: Path, figures: Path) -> None:
+def figures(spec: Path, dataset: Path, figures: Path) -> None:
     from regbench.io.results import load_dataset
     from regbench.report.figures import draw_figures
-    from regbench.report.tables import read_table
     from regbench.report.view import View
     from regbench.workflow.context import job_of
 
     with job_of(figures, spec) as job, _users_look(spec):
-        draw_figures(View(load_dataset(dataset), read_table(tables / "rates.csv")), job.partial)
+        draw_figures(View(load_dataset(dataset)), job.partial)
 
 
 def overview(spec: Path, overview: Path) -> None:

@@ -26,6 +26,7 @@ from regbench.regularizers.adaptive.priors import (
     fine_priors,
     focused_priors,
     has_mesh,
+    is_quick,
     plain_factor,
     priors,
     scouts,
@@ -110,7 +111,8 @@ class Account:
         found = [contend(self.problem, prior, self.rows) for prior in priors(design)]
         if not has_mesh(design):
             return found
-        best = likeliest(found)
+        # This only steers which priors come next, and is not worth writing out large vectors for.
+        best = likeliest(found) if is_quick(design) else winners(found)
         return [*found, *self._focused(found, best), *self._fine(found, best)]
 
     def _entered(self, prior: Prior, suited: Array, charge: float = 0.0) -> Contender:

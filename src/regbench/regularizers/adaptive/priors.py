@@ -115,17 +115,17 @@ def _linear_factor(design: Design) -> Factor:
     return design.once("linear", compute)
 
 
-def _is_quick(design: Design) -> bool:
+def is_quick(design: Design) -> bool:
     """Most priors lose, so large ones are factored quickly. Small ones share the named methods'."""
     return min(design.operator.shape) > MANY_MODES
 
 
 def plain_factor(design: Design) -> Factor:
-    return euclidean_factor(design, _is_quick(design))
+    return euclidean_factor(design, is_quick(design))
 
 
 def _walk_factor(design: Design, order: int) -> Factor:
-    return derivative_factor(design, order, _is_quick(design))
+    return derivative_factor(design, order, is_quick(design))
 
 
 def _walks(design: Design, orders: tuple[int, ...], is_coarse: bool) -> Iterator[Prior]:
@@ -194,7 +194,7 @@ def scouts(design: Design) -> list[Prior]:
 
 
 def _fractional_factor(design: Design) -> Factor:
-    space, plain, quick = design.space, plain_factor(design), _is_quick(design)
+    space, plain, quick = design.space, plain_factor(design), is_quick(design)
     is_even = space.gram.ndim == 1 and space.diagonal.max() < EVEN * space.diagonal.min()
     if is_even and len(plain.singular_values) > MANY_MODES:
         return plain
