@@ -37,6 +37,8 @@ class Size:
         The megabytes that simulating or generating takes, if that is more than a few operators.
     low_rank : bool
         Its numerical rank is under 100, so that its factors are small.
+    correlated : bool
+        Its noise is, so that the default factors it under several models of the noise.
     """
 
     rows: int
@@ -48,6 +50,7 @@ class Size:
     picture: bool = False
     workspace: float = 0.0
     low_rank: bool = False
+    correlated: bool = False
 
 
 @dataclass(frozen=True)
@@ -104,6 +107,10 @@ class Family(Component):
 
     def size(self) -> Size:
         raise NotImplementedError
+
+    def whole_size(self) -> Size:
+        """`size`, with what a base class adds to it."""
+        return self.size()
 
     def problems(self, draws: Draws) -> Iterator[Problem]:
         """Problems whose columns, in order, are the replicates of `draws`."""

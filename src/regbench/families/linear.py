@@ -1,7 +1,7 @@
 """Families with one operator and one truth, whose replicates differ in their noise alone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -101,6 +101,9 @@ class LinearFamily(Family):
         if not isinstance(operator, np.ndarray):
             return Size(rows, unknowns, implicit=True)
         return Size(rows, unknowns, low_rank=sketch(operator) is not None)
+
+    def whole_size(self) -> Size:
+        return replace(self.size(), correlated=self.noise == "correlated")
 
     def problems(self, draws: Draws) -> Iterator[Problem]:
         model = self._model(draws)

@@ -47,7 +47,7 @@ class Relaxation(BoundableFamily):
 
     def size(self) -> Size:
         rows = self.observations * (1 + (self.kernel == "impedance"))
-        low_rank = self.kernel != "abel" and self.decades <= 5
+        low_rank = self.kernel == "decay" and self.decades <= 5
         return Size(rows, self.n, seconds=5e-7 * rows * self.n, low_rank=low_rank)
 
     def _cell_integrals(self, edges: Array) -> Array:

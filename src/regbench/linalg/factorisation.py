@@ -100,12 +100,12 @@ def factorise(
     if quick and min(matrix.shape) > MANY_MODES:
         most = min(len(matrix) - (0 if free_left is None else free_left.shape[1]), matrix.shape[1])
         left, singular_values, right = gram_svd(matrix, most, cut, rounding)
-        vectors = Product(root, right)
+        vectors = Product(root, right, is_kept=True)
     else:
         left, singular_values, right = thin_svd(matrix)
         rank = np.count_nonzero(singular_values > max(cut * singular_values[0], rounding))
         left, singular_values, right = left[:, :rank], singular_values[:rank], right[:rank].T
-        root = written_out(root)
+        root = written_out(root) if space.size <= MANY_MODES else root
         vectors = right if is_plain and free_left is None else root @ right
     resolved = EPS / RESOLUTION * singular_values[0] if len(singular_values) else 0.0
     if covariance_error:

@@ -46,7 +46,7 @@ def gram_svd(
     done, values = len(found), np.sqrt(np.r_[found, squares[squares > lowest]])
     last = np.eye(len(matrix), len(values))
     last[done:, done:] = vectors[:, : len(values) - done]
-    left = Product(replace(inner, size=len(matrix)), last)
+    left = Product(replace(inner, size=len(matrix)), last, is_kept=True)
     return Product(*turns, left), values, Product(matrix.T, left, Diagonal(1 / values))
 
 

@@ -76,7 +76,7 @@ class Factor:
         """The prior's pointwise variance in the directions that the operator does not see."""
         if self.right.shape[0] == self.right.shape[1]:
             return np.zeros(self.root.shape[0])
-        total = column_squares(written_out(self.root).T)
+        total = column_squares(self.root.T)
         unseen = total - column_squares(written_out(self.vectors).T)
         return np.where(unseen > 1e-13 * total, unseen, 0)
 

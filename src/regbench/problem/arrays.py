@@ -84,12 +84,16 @@ class Projector:
 
 
 class Product:
-    """Matrices that are applied one by one, and multiplied out only if that is asked for."""
+    """Matrices that are applied one by one, and multiplied out only if that is asked for.
+
+    is_kept: whether it then keeps the result.
+    """
 
     __array_ufunc__ = None
 
-    def __init__(self, *factors: Matrix) -> None:
+    def __init__(self, *factors: Matrix, is_kept: bool = False) -> None:
         self.factors, self.shape = factors, (factors[0].shape[0], factors[-1].shape[1])
+        self._is_kept = is_kept
         self._whole: Array | None = None
 
     @property
@@ -105,13 +109,21 @@ class Product:
         return (self.T @ rows.T).T
 
     def toarray(self) -> Array:
+        if self._whole is not None:
+            return self._whole
         *others, last = self.factors
         if not others:
             return dense(last)
-        if self._whole is None:
-            rest = Product(*others)
-            self._whole = dense(rest) @ last if isinstance(last, Diagonal) else rest @ dense(last)
-        return self._whole
+        rest = Product(*others)
+        whole = dense(rest) @ last if isinstance(last, Diagonal) else rest @ dense(last)
+        self._whole = whole if self._is_kept else None
+        return whole
+
+    def column_squares(self) -> Array:
+        """A few columns at a time, so that it is never held whole."""
+        count, step = self.shape[1], 128
+        units = (np.eye(count, min(step, count - first), -first) for first in range(0, count, step))
+        return np.concatenate([column_squares(self @ part) for part in units])
 
 
 def written_out(matrix: Matrix) -> Matrix:

@@ -23,7 +23,7 @@ HEADROOM = 700
 NUMBER = 8e-6
 # Each right-hand side keeps a Krylov basis of about this many vectors.
 USUAL_STEPS = 80
-LOW_RANK = 100
+LOW_RANK, CORRELATIONS = 100, 3
 
 
 def solving(size: Size, columns: int, methods: Sequence[object]) -> float:
@@ -38,13 +38,17 @@ def solving(size: Size, columns: int, methods: Sequence[object]) -> float:
     elif size.picture and unknowns > DENSE_UNKNOWNS:
         numbers = (40 + 4 * columns) * length
     elif can_factor(rows, unknowns):
-        numbers = (2 + 2 * size.implicit) * rows * unknowns + 10 * rank**2 + 2 * columns * length
+        copies = 1 + (fits_default or not size.low_rank) + 2 * size.implicit
+        numbers = copies * rows * unknowns + 10 * rank**2 + 2 * columns * length
         # The factors of its priors, under a second model of the noise too.
-        priors = 6 * rank**2 + 280 * min(rank, COARSE_SIZE) ** 2 + 150 * unknowns + 20 * batch
+        priors = 10 * rank**2 + 280 * min(rank, COARSE_SIZE) ** 2 + 150 * unknowns + 20 * batch
+        # And under each correlation that its right-hand sides show.
+        priors += size.correlated * min(columns, CORRELATIONS) * (rows * unknowns + 8 * rank**2)
         numbers += priors * fits_default
-        has_root = any(isinstance(method, H1 | Tikhonov) for method in methods)
-        if (has_root or (fits_default and rank > LOW_RANK)) and can_factor(unknowns, unknowns):
-            numbers += 3 * (unknowns**2 - rank**2)  # of a derivative, on all the unknowns
+        if can_factor(unknowns, unknowns):  # the root of a penalty that is not along a line
+            is_given = any(isinstance(method, Tikhonov) for method in methods)
+            on_lattice = size.implicit and any(isinstance(method, H1) for method in methods)
+            numbers += max(8 * is_given, 3 * on_lattice) * (unknowns**2 - rank**2)
     else:
         images = 4.5 * rows * coarse_size(rows, unknowns) * fits_default
         numbers = images + (60 + 4 * columns) * length

@@ -202,7 +202,7 @@ def _check_sweep(study: Study) -> None:
 
 def _checked_size(family: Family, seed: int, trial: bool) -> Size:
     try:
-        size = family.size()
+        size = family.whole_size()
         entries = size.rows * size.unknowns
         if max(size.rows, size.unknowns) > MAX_SIDE or (
             not size.implicit and entries > MAX_FACTOR_ENTRIES
