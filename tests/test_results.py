@@ -185,7 +185,8 @@ def test_odd_studies_reach_the_page(keys, tmp_path):
 
 def test_an_oracle_is_never_ranked_as_a_practical_method(tmp_path):
     hybrid = {"name": "lsqr", "hybrid": True, "iterations": 8, "label": "hybrid"}
-    study = write_study(tmp_path / "s.yaml", regularizers=[hybrid, {"name": "tsvd", "rank": 3}])
+    methods = [hybrid, {"name": "tsvd", "rank": 3}]
+    study = write_study(tmp_path / "s.yaml", regularizers=methods, leaderboard=True)
     board = leaderboard(gather([regbench.open_results(compute(study, tmp_path))]))
     needs = {"hybrid / gcv": "data", "hybrid / oracle": "truth", "tsvd(rank=3) / fixed": "data"}
     assert dict(zip(board["method"], board["needs"], strict=True)) == needs
