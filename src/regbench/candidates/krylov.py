@@ -142,12 +142,14 @@ class IterationPath(_OnePass, TruncatedPath):
         return matched
 
 
+def probe_count(rows: int) -> int:
+    return min(max(PROBE_ROWS // rows, 1), 32)
+
+
 def probes_of(operator: Whitened, limit: int) -> list[Bidiagonalisation]:
     rows = operator.shape[0]
-    signs = np.random.default_rng(0).choice(
-        [-1.0, 1.0], (min(max(PROBE_ROWS // rows, 1), 32), rows)
-    )
-    return [Bidiagonalisation(operator, sign, limit) for sign in signs]
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], (probe_count(rows), rows))
+    return [Bidiagonalisation(operator, sign, limit, among=len(signs)) for sign in signs]
 
 
 class KrylovRun:

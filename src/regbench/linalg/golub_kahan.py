@@ -70,27 +70,39 @@ class WhitenedInRkhs(Whitened):
 
 
 class Bidiagonalisation:
-    """K·V_k = U_(k+1)·B_k from a start vector, extended on demand."""
+    """K·V_k = U_(k+1)·B_k from a start vector, extended on demand.
 
-    def __init__(self, operator: Whitened, start: Array, limit: int) -> None:
+    among: how many are alive at once. If their bases do not fit together, each keeps only B_k,
+    and starts again when it is extended.
+    """
+
+    def __init__(self, operator: Whitened, start: Array, limit: int, among: int = 1) -> None:
         self.operator, self.start = operator, start
         self.norm = float(np.linalg.norm(start))
-        self.stored = sum(operator.shape) * min(limit, *operator.shape) <= MAX_STORED
+        numbers = sum(operator.shape) * min(limit, *operator.shape)
+        self.stored = numbers <= MAX_STORED
+        self._restarts = self.stored and among * numbers > MAX_STORED
         self.limit = min(limit, *operator.design.operator.shape) if self.stored else limit
         self.exhausted = False
         self._entries: list[tuple[float, float]] = []
         self._right: list[Array] = []
-        self._steps = _steps(operator, start, self.limit if self.stored else 0)
+        self._steps = self._from_start()
+
+    def _from_start(self) -> Iterator[tuple[Array, float, float]]:
+        return _steps(self.operator, self.start, self.limit if self.stored else 0)
 
     def matrix(self, steps: int) -> Array:
         """B_k, (k + 1) × k, for k = steps or as many as the operator's rank allows."""
         steps = min(steps, self.limit)
         for right, alpha, beta in islice(self._steps, max(steps - len(self._entries), 0)):
             self._entries.append((alpha, beta))
-            if self.stored:
+            if self.stored and not self._restarts:
                 self._right.append(right)
         full = self.stored and len(self._entries) == min(self.operator.design.operator.shape)
         self.exhausted = full or len(self._entries) < steps
+        if self._restarts:
+            known = len(self._entries)
+            self._steps = iter(()) if self.exhausted else islice(self._from_start(), known, None)
         entries = np.reshape(self._entries[:steps], (-1, 2))
         size = len(entries)
         return np.eye(size + 1, size) * entries[:, 0] + np.eye(size + 1, size, -1) * entries[:, 1]
@@ -148,6 +160,7 @@ def _steps(operator: Whitened, start: Array, store: int) -> Iterator[tuple[Array
         left += operator.forward(right)
         if store:
             rights[step] = right
+            right = rights[step]  # so that a caller who keeps it holds no second copy
             _orthogonalise(left, lefts[: step + 1])
         beta, step = float(np.linalg.norm(left)), step + 1
         scale = max(scale, alpha, beta)

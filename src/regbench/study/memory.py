@@ -6,6 +6,7 @@ family says otherwise.
 
 from collections.abc import Sequence
 
+from regbench.candidates.krylov import probe_count
 from regbench.families.base import Size
 from regbench.linalg.golub_kahan import MAX_STORED
 from regbench.problem.problem import can_factor
@@ -42,6 +43,7 @@ def solving(size: Size, columns: int, methods: Sequence[object]) -> float:
         numbers = copies * rows * unknowns + 10 * rank**2 + 2 * columns * length
         # The factors of its priors, under a second model of the noise too.
         priors = 10 * rank**2 + 280 * min(rank, COARSE_SIZE) ** 2 + 150 * unknowns + 20 * batch
+        priors += (2 if size.low_rank else 9) * rank * (unknowns - rank)  # wide vectors
         # And under each correlation that its right-hand sides show.
         priors += size.correlated * min(columns, CORRELATIONS) * (rows * unknowns + 8 * rank**2)
         numbers += priors * fits_default
@@ -53,7 +55,9 @@ def solving(size: Size, columns: int, methods: Sequence[object]) -> float:
         images = 4.5 * rows * coarse_size(rows, unknowns) * fits_default
         numbers = images + (60 + 4 * columns) * length
     if any(isinstance(method, Krylov) for method in methods):
-        numbers += (columns + 5) * min(min(rank, USUAL_STEPS) * unknowns, MAX_STORED)
+        basis = min(min(rank, USUAL_STEPS) * unknowns, MAX_STORED)
+        probes = probe_count(rows) * basis
+        numbers += (columns + 1) * basis + max(basis, probes * (probes <= MAX_STORED))
     return max(NUMBER * numbers, size.workspace)
 
 
