@@ -29,6 +29,7 @@ PROBLEMS: list[tuple[dict[str, Any], int]] = [
     ({"family": "spectral", "decay": "power", "theta": 4, "modes": 20_000}, 50),
     ({"family": "fredholm", "observations": 50, "nodes": 100_000}, 5),
     ({"family": "fredholm", "kernel": "sine", "observations": 80, "nodes": 70_000}, 4),
+    ({"family": "fredholm", "kernel": "sine", "observations": 120, "nodes": 30_000}, 3),
     ({"family": "fredholm", "kernel": "sine", "observations": 50_000}, 40),
     ({"family": "holdout", "n": 1000}, 100),
     ({"family": "toeplitz", "n": 700}, 5),
