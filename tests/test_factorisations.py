@@ -1,7 +1,5 @@
 """The quick factorisations against LAPACK's plain ones."""
 
-import tracemalloc
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -92,19 +90,3 @@ def test_the_default_is_the_same_by_the_gram_route(name, monkeypatch):
     apart = np.linalg.norm(quick.solution - exact.solution, axis=0)
     assert 0 < (apart / np.linalg.norm(exact.solution, axis=0)).max() < 1e-6
     np.testing.assert_allclose(quick.std[:, :4], exact.std[:, :4], rtol=1e-3, atol=1e-9)
-
-
-def test_the_probes_of_a_wide_operator_share_one_room_and_change_nothing(monkeypatch):
-    rng = np.random.default_rng(0)
-    operator = rng.standard_normal((150, 2000)) * np.geomspace(1, 1e-3, 150)[:, None]
-    data = operator @ rng.standard_normal(2000) + 1e-3 * rng.standard_normal(150)
-    roomy = regbench.solve(operator, data, "lsqr", "gcv")
-    assert roomy.lam > 64  # so that the probes are extended
-    monkeypatch.setattr("regbench.linalg.golub_kahan.MAX_STORED", 2 * operator.size)
-    tracemalloc.start()
-    tight = regbench.solve(operator, data, "lsqr", "gcv")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 10 * operator.nbytes
-    np.testing.assert_array_equal(tight.solution, roomy.solution)
-    np.testing.assert_array_equal(tight.curve.criterion, roomy.curve.criterion)

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pylops
 import pytest
@@ -8,9 +10,11 @@ from hypothesis import strategies as st
 from scipy.sparse.linalg import aslinearoperator, lsqr
 
 import regbench
+from regbench.candidates.krylov import KrylovRun
 from regbench.families.classic import PROBLEMS, Classic
 from regbench.families.deconvolution import Deconvolution
 from regbench.linalg import golub_kahan
+from regbench.regularizers.adaptive.large import WhitenedByWalk
 from tests.helpers import measure_of, noisy_problem, relative
 
 
@@ -79,3 +83,49 @@ def test_a_run_cut_short_is_flagged(extra):
     operator, data, _ = noisy_problem(sigma=1e-6)
     fit = regbench.solve(operator, data, {"name": "idarr", "max_iterations": 3, **extra})
     assert (fit.status == "boundary").all()
+
+
+def test_the_probes_of_a_wide_operator_share_one_room_and_change_nothing(monkeypatch):
+    rng = np.random.default_rng(0)
+    operator = rng.standard_normal((150, 2000)) * np.geomspace(1, 1e-3, 150)[:, None]
+    data = operator @ rng.standard_normal(2000) + 1e-3 * rng.standard_normal(150)
+    roomy = regbench.solve(operator, data, "lsqr", "gcv")
+    assert roomy.lam > 64  # so that the probes are extended
+    monkeypatch.setattr("regbench.linalg.golub_kahan.MAX_STORED", 2 * operator.size)
+    tracemalloc.start()
+    tight = regbench.solve(operator, data, "lsqr", "gcv")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10 * operator.nbytes
+    np.testing.assert_array_equal(tight.solution, roomy.solution)
+    np.testing.assert_array_equal(tight.curve.criterion, roomy.curve.criterion)
+
+
+@pytest.mark.parametrize("name", ["lsqr", "idarr"])
+@pytest.mark.parametrize("low_rank", [False, True])
+def test_a_tall_array_gives_on_its_core_what_its_products_give(name, low_rank):
+    t, x = np.linspace(0, 1, 900)[:, None], np.linspace(0, 1, 100)
+    operator = np.exp(-5 * t * x) if low_rank else np.exp(-9 * abs(t - x))
+    clean = (operator @ np.sin(5 * x))[:, None]
+    data = np.random.default_rng(0).normal(clean, 0.01 * clean.std(), (900, 3))
+    core, products = (
+        regbench.solve(wrap(operator), data, name, "gcv", weights=measure_of(operator))
+        for wrap in (np.asarray, aslinearoperator)
+    )
+    np.testing.assert_array_equal(core.lam, products.lam)
+    np.testing.assert_allclose(core.solution, products.solution, atol=1e-8)
+    misfits = np.linalg.norm(operator @ core.solution - data, axis=0)
+    np.testing.assert_allclose(core.residual, misfits, rtol=1e-8)
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_a_walk_whose_basis_is_not_stored_soon_has_the_direct_solution(order, monkeypatch):
+    monkeypatch.setattr(golub_kahan, "MAX_STORED", 0)
+    [problem] = Deconvolution(n=400, nsr=0.01).generate()
+    walk, y = WhitenedByWalk(problem.design, order), problem.data[:, 0]
+    left, values, right = np.linalg.svd(walk.forward(np.eye(400)))
+    lam = values[25] ** 2
+    expected = walk.lift(right.T @ (values / (values**2 + lam) * (left.T @ y)))
+    run = KrylovRun(walk, y, [], 1500)
+    path = run.lifted(run.hybrid(45))
+    assert relative(path.solutions(np.array([path.position(lam)]))[:, 0], expected) < 1e-6

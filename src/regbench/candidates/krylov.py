@@ -21,6 +21,7 @@ MAX_BATCH = 40_000_000
 FIXED_TOLERANCE, SEARCH_TOLERANCE = 1e-8, 1e-2
 # Probes hold about this many numbers in all, which steadies the traces of small problems.
 PROBE_ROWS = 2048
+FIRST_STEPS = 64
 
 
 def ritz_modes(bidiagonal: Array, norm: float, rows: int) -> Modes:
@@ -146,10 +147,12 @@ def probe_count(rows: int) -> int:
     return min(max(PROBE_ROWS // rows, 1), 32)
 
 
-def probes_of(operator: Whitened, limit: int) -> list[Bidiagonalisation]:
-    rows = operator.shape[0]
-    signs = np.random.default_rng(0).choice([-1.0, 1.0], (probe_count(rows), rows))
-    return [Bidiagonalisation(operator, sign, limit, among=len(signs)) for sign in signs]
+def probe_signs(rows: int) -> Array:
+    return np.random.default_rng(0).choice([-1.0, 1.0], (probe_count(rows), rows)).T
+
+
+def probes_of(operator: Whitened, starts: Array, limit: int) -> list[Bidiagonalisation]:
+    return [Bidiagonalisation(operator, start, limit, among=starts.shape[1]) for start in starts.T]
 
 
 class KrylovRun:
@@ -165,7 +168,7 @@ class KrylovRun:
         self, has_converged: Callable[[HybridPath], bool], steps: int | None = None
     ) -> HybridPath:
         own = self._own
-        steps = steps or (64 if own.stored else 12)
+        steps = steps or (FIRST_STEPS if own.stored else 12)
         from tqdm import tqdm
 
         with tqdm(total=own.limit, desc="iterations", delay=3, disable=None, leave=False) as bar:

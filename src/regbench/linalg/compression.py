@@ -111,6 +111,14 @@ def compression_of(design: Design) -> Compression:
     return design.once("compression", lambda: _compress(design))
 
 
+def on_core(design: Design, *sides: Array) -> tuple[Design, list[Array]]:
+    """The same least squares on the core's rows, and one more for all that lies outside them."""
+    compression = compression_of(design)
+    operator = np.vstack([compression.core, np.zeros(design.space.size)])
+    parts = [np.vstack([inside, np.sqrt(rest)]) for inside, rest in map(compression.apply, sides)]
+    return Design(operator, design.space, design.rows), parts
+
+
 def _compress(design: Design) -> Compression:
     rows, unknowns = design.operator.shape
     if not can_factor(rows, unknowns):

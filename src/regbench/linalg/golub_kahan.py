@@ -15,6 +15,10 @@ MAX_STORED = 20_000_000
 REPLAY_CHUNK = 8
 
 
+def bases_fit(rows: int, unknowns: int, steps: int, among: int = 1) -> bool:
+    return among * (rows + unknowns) * min(steps, rows, unknowns) <= MAX_STORED
+
+
 @dataclass(frozen=True)
 class Whitened:
     """K = D·L for the prior covariance L·Lᵀ; here L is the identity."""
@@ -22,6 +26,9 @@ class Whitened:
     design: Design
 
     products_per_step: ClassVar[int] = 2
+    # So many singular values stand far above the rest. Rounding would have them found over and
+    # over, so their vectors are kept, and kept out, even where the others are not stored.
+    dominant: ClassVar[int] = 0
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -79,9 +86,8 @@ class Bidiagonalisation:
     def __init__(self, operator: Whitened, start: Array, limit: int, among: int = 1) -> None:
         self.operator, self.start = operator, start
         self.norm = float(np.linalg.norm(start))
-        numbers = sum(operator.shape) * min(limit, *operator.shape)
-        self.stored = numbers <= MAX_STORED
-        self._restarts = self.stored and among * numbers > MAX_STORED
+        self.stored = bases_fit(*operator.shape, limit)
+        self._restarts = self.stored and not bases_fit(*operator.shape, limit, among)
         self.limit = min(limit, *operator.design.operator.shape) if self.stored else limit
         self.exhausted = False
         self._entries: list[tuple[float, float]] = []
@@ -89,7 +95,7 @@ class Bidiagonalisation:
         self._steps = self._from_start()
 
     def _from_start(self) -> Iterator[tuple[Array, float, float]]:
-        return _steps(self.operator, self.start, self.limit if self.stored else 0)
+        return _steps(self.operator, self.start, self.limit if self.stored else None)
 
     def matrix(self, steps: int) -> Array:
         """B_k, (k + 1) × k, for k = steps or as many as the operator's rank allows."""
@@ -129,7 +135,7 @@ class Replayed:
     def __matmul__(self, coefficients: Array) -> Array:
         weights = self.mixing @ coefficients
         needed = np.flatnonzero(weights.any(axis=1)).max(initial=-1) + 1
-        steps = islice(_steps(self.operator, self.start, 0), needed)
+        steps = islice(_steps(self.operator, self.start, None), needed)
         total = np.zeros((weights.shape[1], self.operator.shape[1]))
         for first in range(0, needed, REPLAY_CHUNK):
             chunk = np.array([right for right, _, _ in islice(steps, REPLAY_CHUNK)])
@@ -138,36 +144,41 @@ class Replayed:
         return np.array(for_each).T
 
 
-def _steps(operator: Whitened, start: Array, store: int) -> Iterator[tuple[Array, float, float]]:
-    """v_k, α_k and β_(k+1), until the Krylov space is exhausted."""
-    rows, unknowns = operator.shape
-    lefts, rights = np.empty((store + 1, rows)), np.empty((store, unknowns))
+def _steps(
+    operator: Whitened, start: Array, store: int | None
+) -> Iterator[tuple[Array, float, float]]:
+    """v_k, α_k and β_(k+1), until the Krylov space is exhausted.
+
+    store: how many of the first vectors the others are kept orthogonal to, if not the dominant.
+    """
+    (rows, unknowns), store = operator.shape, operator.dominant if store is None else store
+    lefts, rights = np.empty((store, rows)), np.empty((store, unknowns))
     beta, scale, step = float(np.linalg.norm(start)), 0.0, 0
     left, right = start, np.zeros(unknowns)
     while beta > 8 * EPS * scale:
         left = left / beta
         right = operator.adjoint(left) - beta * right
-        if store:
-            lefts[step] = left
-            _orthogonalise(right, rights[:step])
+        _orthogonalise(right, rights[:step])
         alpha = float(np.linalg.norm(right))
         if not np.isfinite(alpha):
             raise FloatingPointError("the operator returned values that are not finite")
         if alpha <= 8 * EPS * scale:
             return
         right /= alpha
+        if step < store:
+            lefts[step], rights[step] = left, right
+            right = rights[step]  # so that a caller who keeps it holds no second copy
         left *= -alpha
         left += operator.forward(right)
-        if store:
-            rights[step] = right
-            right = rights[step]  # so that a caller who keeps it holds no second copy
-            _orthogonalise(left, lefts[: step + 1])
+        _orthogonalise(left, lefts[: step + 1])
         beta, step = float(np.linalg.norm(left)), step + 1
         scale = max(scale, alpha, beta)
         yield right, alpha, beta
 
 
 def _orthogonalise(vector: Array, basis: Array) -> None:
+    if not len(basis):
+        return
     for _ in range(2):  # twice is enough, and once if little is lost (Kahan and Parlett)
         before = vector @ vector
         vector -= (basis @ vector) @ basis

@@ -9,15 +9,31 @@ import numpy as np
 from pydantic import Field
 
 from regbench.candidates.base import Candidates
-from regbench.candidates.krylov import FIXED_TOLERANCE, HybridPath, KrylovRun, probes_of
+from regbench.candidates.krylov import (
+    FIRST_STEPS,
+    FIXED_TOLERANCE,
+    HybridPath,
+    KrylovRun,
+    probe_signs,
+    probes_of,
+)
 from regbench.candidates.search import minimise
 from regbench.errors import NotApplicable
+from regbench.linalg.compression import on_core
 from regbench.linalg.golub_kahan import Whitened, WhitenedInRho, WhitenedInRkhs
 from regbench.parameters.component import Count
 from regbench.problem.problem import Design, Problem
 from regbench.regularizers.base import Norm, OnFactors, Traits
 
 Iterations = Annotated[Count, Field(le=5000)]
+# The QR of a tall array costs about one step of a run and its probe for each so many unknowns.
+UNKNOWNS_A_STEP = 16
+
+
+def _gains_by_core(design: Design, steps: int) -> bool:
+    rows, unknowns = design.operator.shape
+    is_tall = isinstance(design.operator, np.ndarray) and rows >= 2 * unknowns
+    return is_tall and design.is_direct and unknowns <= UNKNOWNS_A_STEP * steps
 
 
 class Krylov(OnFactors):
@@ -37,10 +53,14 @@ class Krylov(OnFactors):
         return self.lam if self.damped else self.iterations
 
     def candidates(self, problem: Problem) -> Iterator[Candidates]:
-        operator, limit = self.whitened(problem.design), self.iterations or self.max_iterations
-        probes = [] if self.fixed_lam is not None else probes_of(operator, limit)
+        design, limit = problem.design, self.iterations or self.max_iterations
+        data, signs = problem.data, probe_signs(len(problem.data))
+        if _gains_by_core(design, min(limit, FIRST_STEPS)):
+            design, (data, signs) = on_core(design, data, signs)
+        operator = self.whitened(design)
+        probes = [] if self.fixed_lam is not None else probes_of(operator, signs, limit)
         for column in range(problem.columns):
-            run = KrylovRun(operator, problem.data[:, column], probes, limit)
+            run = KrylovRun(operator, data[:, column], probes, limit)
             hybrid = run.until(partial(self._has_converged, problem), self.iterations)
             is_damped = self.damped or not len(hybrid.modes.singular_values)
             path = run.lifted(hybrid) if is_damped else run.iterates(hybrid)

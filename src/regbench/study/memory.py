@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from regbench.candidates.krylov import probe_count
 from regbench.families.base import Size
-from regbench.linalg.golub_kahan import MAX_STORED
+from regbench.linalg.golub_kahan import MAX_STORED, bases_fit
 from regbench.problem.problem import can_factor
 from regbench.regularizers.adaptive.coarse import COARSE_SIZE, coarse_size
 from regbench.regularizers.adaptive.pictures import DENSE_UNKNOWNS
@@ -56,8 +56,9 @@ def solving(size: Size, columns: int, methods: Sequence[object]) -> float:
         numbers = images + (60 + 4 * columns) * length
     if any(isinstance(method, Krylov) for method in methods):
         basis = min(min(rank, USUAL_STEPS) * unknowns, MAX_STORED)
-        probes = probe_count(rows) * basis
-        numbers += (columns + 1) * basis + max(basis, probes * (probes <= MAX_STORED))
+        probes = probe_count(rows)
+        held = probes if bases_fit(rows, unknowns, USUAL_STEPS, probes) else 1
+        numbers += (columns + 1 + held) * basis
     return max(NUMBER * numbers, size.workspace)
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from regbench.candidates.krylov import HybridPath, KrylovRun, probes_of
+from regbench.candidates.krylov import HybridPath, KrylovRun, probe_signs, probes_of
 from regbench.linalg.golub_kahan import Whitened, WhitenedInRkhs
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem
@@ -26,6 +27,8 @@ class WhitenedByWalk(Whitened):
     """L sums `order` times, from a start as uncertain as the whole walk: the priors h1 and h2."""
 
     order: int
+
+    dominant: ClassVar[int] = 16
 
     def _start(self, whitened: Array) -> Array:
         scaled = np.array(whitened)
@@ -103,7 +106,8 @@ def iterated_rivals(
 
 
 def _iterate(name: str, operator: Whitened, data: Array, rows: Rows) -> Iterated:
-    run = KrylovRun(operator, data, probes_of(operator, MAX_ITERATIONS), MAX_ITERATIONS)
+    probes = probes_of(operator, probe_signs(len(data)), MAX_ITERATIONS)
+    run = KrylovRun(operator, data, probes, MAX_ITERATIONS)
 
     def has_converged(path: HybridPath) -> bool:
         evidence = weigh(path, rows)
