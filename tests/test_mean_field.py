@@ -126,3 +126,22 @@ def test_in_the_plane_the_error_falls_with_the_mesh(loss):
         problem = next(family.problems(family.draws(0, range(1), simulated)))
         errors.append(regbench.solve_problem(problem).error[0] / problem.truth.norm)
     assert errors[0] > 1.5 * errors[1] > 3 * errors[2]
+
+
+@pytest.mark.parametrize(("loss", "nsr"), [("strong", 1e-4), ("strong", 1e-2), ("self_test", 1e-2)])
+def test_the_default_does_not_fit_the_noise_of_the_operator(loss, nsr):
+    """A fit to that noise is off by 14 to 156 times the truth."""
+    problem = problem_of("cubic", loss=loss, nsr=nsr)
+    fit = regbench.solve_problem(problem, single=True)
+    assert fit.error < 0.3 * problem.truth.norm
+    misfit = problem.design.operator @ fit.solution - problem.data[:, 0]
+    assert fit.residual == pytest.approx(np.linalg.norm(misfit))
+
+
+def test_the_noise_of_the_operator_is_gauged_from_the_noisy_densities_alone():
+    clean, noisy = (problem_of("cubic", loss="strong", nsr=nsr).design for nsr in (0, 1e-3))
+    # The densities are smooth, so along zigzags the operator is all noise.
+    zigzags = np.diff(np.eye(clean.space.size), 8)
+    seen = np.sum((noisy.operator @ zigzags) ** 2)
+    assert np.sum((clean.operator @ zigzags) ** 2) < 0.01 * seen
+    assert np.trace(zigzags.T @ noisy.operator_noise @ zigzags) == pytest.approx(seen, rel=0.3)

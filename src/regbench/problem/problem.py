@@ -56,6 +56,10 @@ class Design:
         False where the operator's own error rules the residual, whose shape then says nothing.
     is_large : bool
         Whether it is to be taken as too large to factor, whatever its size.
+    operator_noise : (n, n) array, optional
+        An estimate of EᵀE, where the operator is built from measurements and has the noise E.
+    is_shared : bool
+        False if it was made for particular right-hand sides, whose own cost its factors then are.
     """
 
     operator: Matrix
@@ -67,6 +71,8 @@ class Design:
     only_data: Array | None = None
     residual_is_noise: bool = True
     is_large: bool = False
+    operator_noise: Array | None = None
+    is_shared: bool = True
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -94,6 +100,10 @@ class Design:
 
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute something of this design the first time that it is asked for."""
+        if not self.is_shared:
+            if key not in self._memo:
+                self._memo[key] = compute()
+            return self._memo[key]
         if key not in self._memo:
             with Stopwatch() as watch:
                 self._memo[key] = compute(), watch

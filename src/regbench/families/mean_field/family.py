@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from regbench.families.base import Draws, Family, Size, with_defaults
-from regbench.families.mean_field.losses import Snapshots
+from regbench.families.mean_field.losses import Loss, Snapshots
 from regbench.families.mean_field.solver import MeanFieldEquation
 from regbench.parameters.component import Count, NonNegative
 from regbench.problem.arrays import Array
@@ -55,7 +55,7 @@ class MeanField(MeanFieldEquation, Family):
 
     model: Literal["cubic", "opinion", "attraction_repulsion"] = "cubic"
     intervals: Annotated[Count, Field(ge=10, le=6000)] = 200
-    loss: Literal["strong", "self_test"] = "self_test"
+    loss: Loss = "self_test"
     nsr: NonNegative = 0.0
     basis: BasisName = "cells"
     basis_intervals: Count | None = None
@@ -127,6 +127,8 @@ class MeanField(MeanFieldEquation, Family):
                 explored = seen.exploration(cells)
                 space = _space(basis, averages, np.pad(explored, (0, cells - len(explored))))
                 problem = getattr(seen, self.loss)(averages, space)
+                if self.nsr:
+                    problem.design.operator_noise = seen.operator_noise(self.loss, averages)
                 pictures = {
                     "density": Picture(
                         self.fine_nodes[::stride],

@@ -1,7 +1,8 @@
 """The two regressions that recover the kernel from snapshots of the density."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -10,11 +11,16 @@ from regbench.families.mean_field.potential import Potential, offset_distances
 from regbench.linalg.reduction import RowReducer
 from regbench.problem.arrays import Array, Matrix
 from regbench.problem.normal_form import from_normal_form
+from regbench.problem.operator_noise import noise_levels
 from regbench.problem.problem import Problem
 from regbench.problem.space import Space
 
 # Cells that ρ reaches less than this, relative to its peak, count as unexplored.
 NEGLIGIBLE = 1e-6
+# About this many snapshots are enough to gauge the noise in the operator.
+PROBED = 40
+
+Loss = Literal["strong", "self_test"]
 
 
 def _on_faces(u: Array, axis: int) -> Array:
@@ -80,9 +86,8 @@ class Snapshots:
         masses = np.trim_zeros(np.where(masses > NEGLIGIBLE * np.max(masses), masses, 0), "b")
         return masses / masses.sum()
 
-    def strong(self, averages: Matrix, space: Space) -> Problem:
-        """Fit ∇·(u·(K ∗ u)) to u_t − ν·Δu inside; `averages` holds the basis on the cells."""
-        reducer, inner = RowReducer(), slice(1, -1)
+    def _strong_rows(self, averages: Matrix) -> Iterator[tuple[Array, Array]]:
+        inner = slice(1, -1)
         for u, change, velocities in self._steps(averages):
             columns, target = np.zeros(1), change[(inner,) * u.ndim]
             for axis, velocity in enumerate(velocities):
@@ -90,12 +95,10 @@ class Snapshots:
                 fluxes = _on_faces(u, axis)[..., None] * velocity
                 columns = columns + np.diff(fluxes, axis=axis)[across] / self.spacing
                 target = target - self.viscosity * np.diff(u, 2, axis)[across] / self.spacing**2
-            reducer.add(np.column_stack([columns.reshape(target.size, -1), target.ravel()]))
-        return Problem(*reducer.finish(space, np.sqrt(self._weight)))
+            yield columns.reshape(target.size, -1), target.ravel()
 
-    def self_test(self, averages: Matrix, space: Space) -> Problem:
-        """The loss of Lang and Lu, in normal form so that nothing is divided by u."""
-        matrix, vector = np.zeros((space.size, space.size)), np.zeros(space.size)
+    def _self_test_rows(self, averages: Matrix) -> Iterator[tuple[Array, Array]]:
+        """Rows of the operator, and their part of b̄."""
         for u, change, velocities in self._steps(averages):
             # Against a gradient, any flux with the divergence u_t serves: one axis after another.
             left = change - u * change.sum() / u.sum()
@@ -107,7 +110,34 @@ class Snapshots:
                 flux -= self.viscosity * np.diff(u, axis=axis) / self.spacing
                 left, columns = mean, velocity.reshape(flux.size, -1)
                 # Noise can push u below zero, which would make the loss indefinite.
-                weighted = np.sqrt(np.maximum(_on_faces(u, axis), 0)).reshape(-1, 1) * columns
-                matrix += weighted.T @ weighted
-                vector += flux.ravel() @ columns
+                weights = np.sqrt(np.maximum(_on_faces(u, axis), 0)).reshape(-1, 1)
+                yield weights * columns, flux.ravel() @ columns
+
+    def strong(self, averages: Matrix, space: Space) -> Problem:
+        """Fit ∇·(u·(K ∗ u)) to u_t − ν·Δu inside; `averages` holds the basis on the cells."""
+        reducer = RowReducer()
+        for rows_and_target in self._strong_rows(averages):
+            reducer.add(np.column_stack(rows_and_target))
+        return Problem(*reducer.finish(space, np.sqrt(self._weight)))
+
+    def self_test(self, averages: Matrix, space: Space) -> Problem:
+        """The loss of Lang and Lu, in normal form so that nothing is divided by u."""
+        matrix, vector = np.zeros((space.size, space.size)), np.zeros(space.size)
+        for rows, part in self._self_test_rows(averages):
+            matrix += rows.T @ rows
+            vector += part
         return from_normal_form(self._weight * matrix, self._weight * vector[:, None], space)
+
+    def operator_noise(self, loss: Loss, averages: Matrix) -> Array:
+        """EᵀE, for what as much noise again as the densities show would add to the operator."""
+        level = min(np.median(noise_levels(u)) for u in (self.densities, self.densities.T))
+        few = replace(self, densities=self.densities[:: max(len(self.densities) // PROBED, 1)])
+        noise = level * np.random.default_rng(0).standard_normal(few.densities.shape)
+        rows_of = Snapshots._strong_rows if loss == "strong" else Snapshots._self_test_rows
+        shaken, gram = replace(few, densities=few.densities + noise), np.zeros(1)
+        for (rows, _), (plain, _) in zip(
+            rows_of(shaken, averages), rows_of(few, averages), strict=True
+        ):
+            rows -= plain
+            gram = gram + rows.T @ rows
+        return few._weight * gram

@@ -1,6 +1,5 @@
 """Measured input functions: their values between the samples, and the noise on them."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -10,14 +9,11 @@ from regbench.errors import InputError
 from regbench.families.operator.rows import Kind, Rows, Samples
 from regbench.problem.arrays import EPS, Array
 from regbench.problem.basis import Basis
+from regbench.problem.operator_noise import SIGNAL_TO_NOISE, against_noise, noise_levels
 from regbench.problem.problem import Problem
 
 # A difference this many times both of its neighbours is a jump, and no slope.
 JUMP = 8.0
-# Differences of this order leave nothing of a function that its samples resolve.
-NOISE_ORDER = 12
-# A direction is kept if the operator along it is this many times its own noise, in squares.
-SIGNAL_TO_NOISE = 10.0
 # Past this many entries the rows are reduced as they come, in this many folds.
 MOST_ENTRIES, FOLDS = 10_000_000, 5
 
@@ -32,7 +28,7 @@ def pairs_problem(kind: Kind, inputs: Array, outputs: Array, dx: float, basis: B
     design, data = rows.reduced(data, FOLDS) if stride > 1 else (rows.design(), data.reshape(-1, 1))
     operator = sampled = design.operator
     share = 0.0
-    if (levels := _noise_levels(inputs)).max() > 1e3 * EPS * np.abs(inputs).max():
+    if (levels := noise_levels(inputs)).max() > 1e3 * EPS * np.abs(inputs).max():
         noise = _operator_noise(kind, inputs, levels, dx, centres, basis, stride)
         solution = np.linalg.lstsq(sampled, data)[0]
         # Roughness that is part of the inputs shows in f, and so leaves no residual.
@@ -113,22 +109,13 @@ def half_step_samples(inputs: Array, dx: float, jumps_of: Array | None = None) -
     return Samples(values, derivatives, dx, 2)
 
 
-def _noise_levels(inputs: Array) -> Array:
-    """For each function, by the median, which jumps do not move."""
-    order = min(NOISE_ORDER, inputs.shape[1] // 3)
-    spread = np.median(np.abs(np.diff(inputs, order)), axis=1, keepdims=True) / 0.6745
-    return spread / np.sqrt(math.comb(2 * order, order))
-
-
 def _above_noise(operator: Array, noise: Array) -> Array:
     """The operator without the directions in which it is only noise, like `noise`.
 
     Along those, the data seem to say that the kernel is zero.
     """
-    variances, directions = np.linalg.eigh(noise.T @ noise)
-    sizes = np.sqrt(np.maximum(variances, 1e-12 * variances[-1]))
-    left, ratios, right = np.linalg.svd(operator @ directions / sizes, full_matrices=False)
+    left, ratios, right = against_noise(operator, noise.T @ noise)
     if not (kept := ratios**2 > SIGNAL_TO_NOISE).any():
         raise InputError("u: its noise swamps what it could show of the kernel")
     # The noise adds 1 to each squared ratio, which would shrink the estimate.
-    return (left[:, kept] * (ratios - 1 / ratios)[kept]) @ (right[kept] * sizes) @ directions.T
+    return (left[:, kept] * (ratios - 1 / ratios)[kept]) @ right[kept]

@@ -12,6 +12,7 @@ from regbench.candidates.convex import Rung
 from regbench.errors import NotApplicable
 from regbench.linalg.active_set import EXACT_UNKNOWNS
 from regbench.problem.arrays import Array
+from regbench.problem.operator_noise import above_operator_noise
 from regbench.problem.problem import Problem
 from regbench.problem.rows import informative_rows
 from regbench.regularizers.adaptive.accounts import Account, saturation
@@ -57,7 +58,8 @@ class Adaptive(OnFactors):
 
     def candidates(self, problem: Problem) -> Iterator[Candidates]:
         sigma = (problem.sigma or None) if self.known_noise or problem.sigma_is_given else None
-        seen = informative_rows(problem.changed(clean=None, normal_error=None))
+        seen = problem.changed(clean=None, normal_error=None)
+        seen = informative_rows(above_operator_noise(seen))
         batches = _runs(np.arange(problem.columns), batch_width(len(seen.data), seen.space.size))
         while batches:
             columns = batches.pop()
