@@ -15,7 +15,10 @@ from regbench.analysis.leaderboard import leaderboard
 from regbench.analysis.ratios import gather
 from regbench.analysis.summary import summary_table
 from regbench.families.particles.family import Particles
+from regbench.problem.space import Space
+from regbench.problem.stopwatch import Stopwatch
 from regbench.registry import BUILT_IN
+from regbench.regularizers.adaptive.regularizer import Adaptive
 from regbench.status import Status
 from regbench.workflow.summary import closing_lines
 from tests.helpers import (
@@ -332,8 +335,9 @@ def test_a_list_gives_an_entry_for_each_value(tmp_path):
     np.testing.assert_allclose(found["error"][:, :2], found["error"][:, 2:4])
 
 
-def test_each_case_pays_for_the_factorisation_that_it_shares(tmp_path, monkeypatch):
-    """On a clock that only an SVD and the user's method advance."""
+@pytest.fixture
+def svd_clock(monkeypatch):
+    """A clock that only an SVD advances, by a minute."""
     clock, svd = [0.0], np.linalg.svd
 
     def slow_svd(*arguments, **options):
@@ -342,11 +346,34 @@ def test_each_case_pays_for_the_factorisation_that_it_shares(tmp_path, monkeypat
 
     monkeypatch.setattr(np.linalg, "svd", slow_svd)
     monkeypatch.setattr("regbench.problem.stopwatch.perf_counter", lambda: clock[0])
+
+
+@pytest.mark.usefixtures("svd_clock")
+def test_each_case_pays_for_the_factorisation_that_it_shares(tmp_path):
     (tmp_path / "copies.py").write_text(COPIES)
     found = results_of(tmp_path, regularizers=["l2", "copies:tuned"], replicates=300)["seconds"]
     np.testing.assert_allclose(found.sel(regularizer="l2"), 60 / 300)
     np.testing.assert_allclose(found.sel(regularizer="tuned"), 60)
     assert regbench.solve(OPERATOR, DATA, "l2", "gcv").seconds == 60 / 3
+
+
+@pytest.mark.usefixtures("svd_clock")
+def test_factors_made_for_one_right_hand_side_are_not_counted_as_shared():
+    x = np.linspace(0, 1, 30)
+    operator = np.exp(-20 * abs(np.linspace(0, 1, 200)[:, None] - x))
+    clean = operator @ np.exp(-8 * x)
+    data, watches = np.random.default_rng(0).normal(clean, 0.01 * clean)[:, None], []
+    for copies in (1, 3):
+        problem = regbench.Problem(
+            regbench.Design(operator, Space(np.ones(30), x)), data.repeat(copies, 1)
+        )
+        with Stopwatch() as watch:
+            assert all(
+                "relative" in path.labels["noise_model"] for path in Adaptive().candidates(problem)
+            )
+        watches.append(watch)
+    assert watches[1].shared_seconds == watches[0].shared_seconds
+    assert watches[1].seconds > 2 * watches[0].seconds > 0
 
 
 @pytest.mark.parametrize("norm", ["rho", "plain"])

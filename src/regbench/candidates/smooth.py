@@ -12,7 +12,7 @@ import numpy as np
 from regbench.candidates.base import Capability, Reach
 from regbench.candidates.filters import FilterPath
 from regbench.candidates.search import MARGIN
-from regbench.problem.arrays import CACHED_VALUES, Array, column_squares
+from regbench.problem.arrays import Array, cached_runs, column_squares
 
 # The search reaches this far past the spectrum, in log λ: Tikhonov's bias is at rounding level at
 # the low end, and a millionth of the top mode passes at the high end.
@@ -133,8 +133,8 @@ class SmoothPath(FilterPath):
 
     def curvature(self, grid: Array) -> Array:
         """The signed curvature of (log residual, log penalty), positive at the L-curve's corner."""
-        parts = np.array_split(grid, min(-(-len(grid) * self.width // CACHED_VALUES), len(grid)))
-        return np.concatenate([self._curvature(part) for part in parts])
+        runs = cached_runs(len(grid), self.width)
+        return np.concatenate([self._curvature(grid[run]) for run in runs])
 
     def _curvature(self, grid: Array) -> Array:
         slopes = self.slopes(grid)

@@ -1,6 +1,6 @@
 """The eight standard test problems, as collected in Hansen's Regularization Tools."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import product
 from typing import Annotated, Literal
 
@@ -10,7 +10,7 @@ from pydantic import Field
 from regbench.families.base import Size
 from regbench.families.linear import BoundableFamily, Model
 from regbench.parameters.component import Count
-from regbench.problem.arrays import CACHED_VALUES, Array
+from regbench.problem.arrays import Array, cached_runs
 from regbench.problem.basis import gauss_measure, midpoints
 from regbench.problem.toeplitz import ToeplitzOperator
 
@@ -21,16 +21,10 @@ Function = Callable[[Array], Array]
 GAUSS_POINTS = 6
 
 
-def _runs(n: int) -> Iterator[slice]:
-    """Of rows, few enough that a formula's temporary arrays stay in cache."""
-    step = max(CACHED_VALUES // n, 1)
-    return (slice(first, first + step) for first in range(0, n, step))
-
-
 def shaw(n: int) -> Parts:
     t = midpoints(np.pi, n) - np.pi / 2
     kernel, cos, sin = np.empty((n, n)), np.cos(t), np.sin(t)
-    for rows in _runs(n):
+    for rows in cached_runs(n, n):
         kernel[rows] = ((cos[rows, None] + cos) * np.sinc(sin[rows, None] + sin)) ** 2 * np.pi / n
     truth = 2 * np.exp(-6 * (t - 0.8) ** 2) + np.exp(-2 * (t + 0.5) ** 2)
     return kernel, truth, t
@@ -62,7 +56,7 @@ def _galerkin(n: int, kernel: Kernel, truth: Function, s_range: Array, t_range: 
     ds, dt = (rule.weights[:GAUSS_POINTS] for rule in rules)
     ds, dt = ds / np.sqrt(ds.sum()), dt / np.sqrt(dt.sum())
     operator = np.zeros((n, n))
-    for rows, (i, j) in product(_runs(n), np.ndindex(GAUSS_POINTS, GAUSS_POINTS)):
+    for rows, (i, j) in product(cached_runs(n, n), np.ndindex(GAUSS_POINTS, GAUSS_POINTS)):
         operator[rows] += ds[i] * dt[j] * kernel(s[i][rows, None], t[j])
     return operator, dt @ truth(t), t.mean(axis=0)
 

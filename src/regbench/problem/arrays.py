@@ -1,6 +1,6 @@
 """Array types, and a diagonal matrix that multiplies like a dense one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,12 @@ CACHED_VALUES = 32_000
 # glibc gives freed memory back to the system, and faults it in again for the next temporary array,
 # until it has once freed a larger block (see mallopt). That was a third of a Monte Carlo solve.
 np.empty(2**25 - 2**13, np.uint8)
+
+
+def cached_runs(count: int, width: int, least: int = 1) -> Iterator[slice]:
+    """Of `count` rows or columns, each of `width` values: as many at a time as stay in cache."""
+    step = max(CACHED_VALUES // width, least)
+    return (slice(first, first + step) for first in range(0, count, step))
 
 
 @dataclass(frozen=True, eq=False)

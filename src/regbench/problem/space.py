@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 import numpy as np
 
 from regbench.errors import NotApplicable
-from regbench.problem.arrays import CACHED_VALUES, EPS, Array, Diagonal, Matrix, column_squares
+from regbench.problem.arrays import EPS, Array, Diagonal, Matrix, cached_runs, column_squares
 from regbench.problem.lattice import Lattice
 from regbench.problem.mesh import Mesh
 
@@ -220,9 +220,8 @@ def exploration_measure(operator: Matrix) -> Array:
     """ρ_l ∝ Σ_i |D_il|, with mass 1."""
     if hasattr(operator, "absolute_column_sums"):
         sums = operator.absolute_column_sums()
-    elif isinstance(operator, np.ndarray):  # a few rows at a time, which stay in cache
-        step = max(CACHED_VALUES // operator.shape[1], 1)
-        sums = sum(abs(operator[i : i + step]).sum(axis=0) for i in range(0, len(operator), step))
+    elif isinstance(operator, np.ndarray):
+        sums = sum(abs(operator[rows]).sum(axis=0) for rows in cached_runs(*operator.shape))
     else:
         sums = np.asarray(abs(operator).sum(axis=0), dtype=float).ravel()
     return sums / sums.sum()

@@ -57,11 +57,13 @@ class Account:
     sigma: float | None = None
 
     def _whitened(self, design: Design) -> Design:
+        is_shared = bool(self.noise.correlation)
+
         def compute() -> Design:
             operator = self.noise.whitened_operator(design.operator)
-            return Design(operator, design.space, is_large=design.is_large)
+            return Design(operator, design.space, is_large=design.is_large, is_shared=is_shared)
 
-        return design.once(self.noise.name, compute) if self.noise.correlation else compute()
+        return design.once(self.noise.name, compute) if is_shared else compute()
 
     @cached_property
     def _on_splines(self) -> Problem:

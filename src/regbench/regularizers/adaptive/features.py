@@ -266,6 +266,7 @@ def _thin_factor(design: Design, seen: Array, root: Array) -> tuple[Design, Fact
         images_of(design.operator, np.hstack([seen, design.space.free_directions])),
         space,
         design.rows,
+        is_shared=False,
     )
     factor = factorise(own, np.eye(columns.shape[1], root.shape[1]))
     free_vectors = None if factor.free_vectors is None else columns @ factor.free_vectors

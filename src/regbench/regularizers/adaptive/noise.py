@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from regbench.problem.arrays import Array, Matrix
+from regbench.problem.arrays import Array, Matrix, cached_runs
 from regbench.problem.rows import mixed_rows
 
 CORRELATIONS = (0.4, 0.7, 0.88, 0.96, 0.99)
@@ -120,6 +120,14 @@ def uneven(
 
     freedom: for each residual, the share of the noise that the fit left in it.
     """
+    for run in cached_runs(fitted.shape[1], len(fitted), least=50):
+        for column, noise in _uneven(fitted[:, run], misfits[:, run], freedom[:, run], charge):
+            yield run.start + column, noise
+
+
+def _uneven(
+    fitted: Array, misfits: Array, freedom: Array, charge: float
+) -> Iterator[tuple[int, Noise]]:
     squares, sizes = misfits**2, np.abs(fitted)
     squares *= freedom.sum(axis=0) / squares.sum(axis=0)
     sizes /= sizes.max(axis=0)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from regbench.problem.arrays import CACHED_VALUES, TINY, Array
+from regbench.problem.arrays import TINY, Array, cached_runs
 from regbench.regularizers.adaptive.interpolation import interpolation
 
 # The background's λ is tried at these distances from its present value, in log λ.
@@ -56,11 +56,11 @@ class Regression:
     @cached_property
     def smoothness(self) -> float:
         """How far the images' bends carry over from one to the next, from 0 to 1."""
-        carried, total, step = 0.0, TINY, max(CACHED_VALUES // self.images.shape[1], 8)
-        for first in range(0, len(self.images), step):
-            bends = np.diff(self.images[first : first + step + 3], 2, axis=0)
+        carried, total = 0.0, TINY
+        for run in cached_runs(len(self.images), self.images.shape[1], least=8):
+            bends = np.diff(self.images[run.start : run.stop + 3], 2, axis=0)
             carried += np.vdot(bends[1:], bends[:-1])
-            total += np.vdot(bends[:step], bends[:step])
+            total += np.vdot(own := bends[: run.stop - run.start], own)
         return max(float(carried / total), 0) ** 0.25
 
     def weights(self, positions: Array) -> Array:
