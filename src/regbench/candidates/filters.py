@@ -7,7 +7,15 @@ import numpy as np
 
 from regbench.candidates.base import Candidates, Capability
 from regbench.linalg.modes import Modes
-from regbench.problem.arrays import Array, Diagonal, Matrix, column_squares, same, uniform_scale
+from regbench.problem.arrays import (
+    Array,
+    Diagonal,
+    Matrix,
+    cached_runs,
+    column_squares,
+    same,
+    uniform_scale,
+)
 from regbench.problem.space import Truth
 
 
@@ -98,12 +106,14 @@ class FilterPath(Candidates):
             basis, images = np.linalg.qr(images)
             inside = basis.T @ target
             outside, target = column_squares(target - basis @ inside), inside
-        distances = np.empty((len(grid), self.width))
+        distances = np.zeros((len(grid), self.width))
         if self.width < len(grid) // 8:
             targets = np.broadcast_to(target, (len(images), self.width))
             for column in range(self.width):
-                misfit = images @ (filters * unregularised[:, column]).T - targets[:, column, None]
-                distances[:, column] = column_squares(misfit)
+                coefficients = (filters * unregularised[:, column]).T
+                for rows in cached_runs(len(images), len(grid), least=256):
+                    misfit = images[rows] @ coefficients - targets[rows, column, None]
+                    distances[:, column] += column_squares(misfit)
             return distances + outside
         for index, passed in enumerate(filters):
             misfit = (images * passed) @ unregularised

@@ -1,6 +1,5 @@
 """The `regbench` command. Each command imports what it needs, so that all of them start quickly."""
 
-import os
 import sys
 import warnings
 from collections.abc import Callable
@@ -9,6 +8,7 @@ import typer
 
 from regbench.cli import archives, solving, studies
 from regbench.errors import InputError
+from regbench.workflow.process import prepare_process
 
 app = typer.Typer(
     help="Benchmark regularizers and λ rules for ill-posed linear problems, or solve one.",
@@ -37,8 +37,7 @@ for name, command in COMMANDS.items():
 
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
-    # Files are written under private names, and a lock is what some file systems refuse.
-    os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")
+    prepare_process()
     try:
         app()
     except (InputError, OSError) as error:

@@ -101,10 +101,14 @@ def thin_svd(matrix: Array) -> tuple[Array, Array, Array]:
     """U, the singular values and Vᵀ; of a very wide matrix, from those of its pieces."""
     if len(pieces := _pieces(matrix.T)) == 1:
         return np.linalg.svd(matrix, full_matrices=False)
-    bases, triangles = zip(*map(np.linalg.qr, pieces), strict=True)
+    right, triangles = np.empty(matrix.T.shape), []
+    for piece, basis in zip(pieces, bases := np.array_split(right, len(pieces)), strict=True):
+        basis[:], triangle = np.linalg.qr(piece)
+        triangles.append(triangle)
     left, values, turn = thin_svd(np.vstack(triangles).T)
-    turns = np.split(turn.T, len(bases))
-    return left, values, np.vstack(list(map(np.matmul, bases, turns))).T
+    for basis, own in zip(bases, np.split(turn.T, len(bases)), strict=True):
+        basis[:] = basis @ own
+    return left, values, right.T
 
 
 def compression_of(design: Design) -> Compression:

@@ -99,7 +99,7 @@ def quantity_title(quantity: str, p: Any) -> str:
 def rate_sections(rates: pd.DataFrame, axes: list[str]) -> Iterable[tuple[str, list[list[str]]]]:
     """A title and rows of text for each setting, axis and quantity; those with a theory first."""
     sections: dict[str, list[list[str]]] = {}
-    for row in rates.replace({np.nan: ""}).to_dict("records"):
+    for row in rates.astype(object).where(rates.notna(), "").to_dict("records"):
         setting = {axis: row[axis] for axis in axes if axis != row["axis"]}
         where = ", ".join(f"{printed(axis)} = {printed(label)}" for axis, label in setting.items())
         quantity = quantity_title(row["quantity"], row["norm_p"])

@@ -1,8 +1,6 @@
 """One job of the workflow: `python job.py RULE --INPUT FILE ... --OUTPUT FILE`."""
 
 import argparse
-import gc
-import os
 import resource
 import sys
 import time
@@ -35,12 +33,9 @@ def main() -> None:
     # Last, so that a conda environment lends regbench its libraries and takes nothing else.
     sys.path.append(str(Path(__file__).parents[2]))
     from regbench.errors import InputError
+    from regbench.workflow.process import prepare_process
 
-    # Files are written under private names, and a lock is what some file systems refuse.
-    os.environ.setdefault("HDF5_USE_FILE_LOCKING", "FALSE")
-    # Most of a job's life is imports, whose objects live to the end anyway.
-    gc.set_threshold(200_000)
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    prepare_process()
     started = time.perf_counter()
     try:
         run(sys.argv[1:])
@@ -51,7 +46,6 @@ def main() -> None:
         1 if sys.platform == "darwin" else 1024
     )
     print(f"done in {time.perf_counter() - started:.2f} s and {peak / 1e6:.0f} MB")
-    gc.freeze()
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from regbench.problem.arrays import Array, Matrix
+from regbench.problem.arrays import Array, Matrix, cached_runs
 from regbench.problem.basis import Basis
 from regbench.problem.mesh import Mesh, lattice_of
 from regbench.problem.problem import Design
@@ -45,8 +45,11 @@ def _coarse(design: Design) -> tuple[Design, Any]:
 
 def images_of(operator: Matrix, columns: Any) -> Array:
     """operator·columns; one at a time, unless it is an array, which bounds the memory."""
-    if isinstance(operator, np.ndarray):
+    if isinstance(operator, np.ndarray) and isinstance(columns, np.ndarray):
         return operator @ columns
+    if isinstance(operator, np.ndarray):  # of which SciPy makes a transposed copy
+        runs = cached_runs(len(operator), operator.shape[1], least=8)
+        return np.vstack([operator[rows] @ columns for rows in runs])
     images = np.empty((operator.shape[0], columns.shape[1]), order="F")
     for index, unit in enumerate(np.eye(columns.shape[1])):
         images[:, index] = operator @ (columns @ unit)
