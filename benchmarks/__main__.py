@@ -6,8 +6,8 @@ import sys
 
 PARTS = (
     "peers", "factorisation", "components", "simulators", "iterative", "workflow", "overhead",
-    "accuracy", "default_rule", "noise", "ablation", "size_limit", "prediction",
-    "sharp", "bounded", "images", "verdicts", "memory", "forecast",
+    "accuracy", "default_rule", "noise", "operator_noise", "ablation", "size_limit",
+    "prediction", "sharp", "bounded", "images", "verdicts", "memory", "forecast",
 )  # fmt: skip
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
