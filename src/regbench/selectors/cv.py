@@ -1,6 +1,5 @@
 """k-fold cross-validation over whole independent units."""
 
-import math
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Annotated
@@ -17,8 +16,8 @@ from regbench.problem.problem import Design, Problem, can_factor
 from regbench.regularizers.base import Regularizer
 from regbench.selectors.base import SOLUTIONS, Selector, require_rows
 
-# The folds of a larger operator are factored again when needed, since they hold it many times over.
-KEPT_ENTRIES = 2_000_000
+# Each fold holds the operator again. Past this many entries in all, they are factored when needed.
+KEPT_ENTRIES = 10_000_000
 
 # The rows that are held out, the scale of the others, and their design.
 Split = tuple[Array, float, Design]
@@ -32,6 +31,9 @@ class CrossValidation(Selector):
     step = 0.5
     reads = SOLUTIONS
 
+    def keeps_folds(self, rows: int, unknowns: int) -> bool:
+        return self.folds * rows * unknowns <= KEPT_ENTRIES
+
     def choose(self, path: Candidates, problem: Problem, regularizer: Regularizer) -> Choice:
         require_rows(problem)
         design = problem.design
@@ -42,7 +44,7 @@ class CrossValidation(Selector):
         data, grid = problem.data[:, path.columns], path.grid(self.step)
         scores = np.zeros((len(grid), path.width))
         splits: Iterable[Split] = self._splits(design)
-        if math.prod(design.operator.shape) <= KEPT_ENTRIES:
+        if self.keeps_folds(*design.operator.shape):
             splits = design.once(("folds", self.folds), partial(list, splits))
         for held, scale, training in splits:
             subproblem = problem.changed(

@@ -15,10 +15,11 @@ from regbench.regularizers.adaptive.pictures import DENSE_UNKNOWNS
 from regbench.regularizers.adaptive.regularizer import Adaptive, batch_width
 from regbench.regularizers.iterative import Krylov
 from regbench.regularizers.penalties import H1, Tikhonov
+from regbench.selectors.cv import CrossValidation
 from regbench.selectors.pilot import Pilot
 
 # Python with NumPy and SciPy; and with pandas and Matplotlib too, drawing a page.
-COMPUTING, PRESENTING = 90, 330
+COMPUTING, PRESENTING = 90, 300
 # A cluster is asked for this much more, for users' own code.
 HEADROOM = 700
 NUMBER = 8e-6
@@ -39,14 +40,17 @@ def solving(size: Size, columns: int, methods: Sequence[object]) -> float:
     elif size.picture and unknowns > DENSE_UNKNOWNS:
         numbers = (40 + 4 * columns) * length
     elif can_factor(rows, unknowns):
-        copies = 1 + (fits_default or not size.low_rank) + 2 * size.implicit
+        copies = 1 + (fits_default or not size.low_rank) + size.implicit
         numbers = copies * rows * unknowns + 10 * rank**2 + 2 * columns * length
         # The factors of its priors, under a second model of the noise too.
         priors = 10 * rank**2 + 280 * min(rank, COARSE_SIZE) ** 2 + 150 * unknowns + 20 * batch
         priors += (2 if size.low_rank else 9) * rank * (unknowns - rank)  # wide vectors
         # And under each correlation that its right-hand sides show.
         priors += size.correlated * min(columns, CORRELATIONS) * (rows * unknowns + 8 * rank**2)
-        numbers += priors * fits_default
+        rules = (method for method in methods if isinstance(method, CrossValidation))
+        folds = (rule.folds if rule.keeps_folds(rows, unknowns) else 1 for rule in rules)
+        fold = 1.6 * rows * unknowns + 2 * rank * unknowns
+        numbers += max(priors * fits_default, max(folds, default=0) * fold)
         if can_factor(unknowns, unknowns):  # the root of a penalty that is not along a line
             is_given = any(isinstance(method, Tikhonov) for method in methods)
             on_lattice = size.implicit and any(isinstance(method, H1) for method in methods)

@@ -76,9 +76,13 @@ class Operator(LinearFamily):
         reach = int((np.pi + self.radius * self.cut_off) / self.dx)
         return range(-reach, reach + 1)
 
+    @property
+    def _basis(self) -> Basis:
+        return Basis.named(self.basis, self.radius, self.intervals or self.cells, self.degree)
+
     def size(self) -> Size:
         rows = self.functions * len(self._nodes)
-        return Size(rows, self.cells, seconds=2e-7 * rows * self.cells)
+        return Size(rows, self._basis.size, seconds=2e-7 * rows * self.cells)
 
     def model(self, rng: np.random.Generator) -> Model:
         formula, nodes = KERNELS.get(self.kernel, self.kernel), self._nodes
@@ -90,7 +94,7 @@ class Operator(LinearFamily):
         samples = Samples(*self._inputs(rng, x), self.dx, per_step)
         centres = (np.arange(len(nodes)) + self.cells) * per_step
 
-        basis = Basis.named(self.basis, self.radius, self.intervals or self.cells, self.degree)
+        basis = self._basis
         rows = Rows(self.kind, samples, centres, basis)
         design, measure = rows.design(), rows.measure
         fine = evaluate(formula, r=midpoints(self.radius, self.cells * REFINEMENT))

@@ -58,9 +58,13 @@ class Wave(LinearFamily):
     def fine_nodes(self) -> Array:
         return np.arange(REFINEMENT * self.nodes) * (self.dx / REFINEMENT)
 
+    @property
+    def _basis(self) -> Basis:
+        return Basis.named(self.basis, self.cells * self.dx, self.intervals or self.cells)
+
     def size(self) -> Size:
         seconds = 3e-6 * self.nodes * self.duration / self.dt
-        return Size(self.snapshots * self.nodes, self.cells, seconds=seconds)
+        return Size(self.snapshots * self.nodes, self._basis.size, seconds=seconds)
 
     def stiffness(self) -> Array:
         """ω² for each harmonic of the fine mesh, by the trapezoid rule."""
@@ -94,7 +98,7 @@ class Wave(LinearFamily):
         margin = REFINEMENT * self.cells
         values = np.pad(u[seen], ((0, 0), (margin, margin)), "wrap")
         samples = Samples(values, 0 * values, self.dx, REFINEMENT)
-        basis = Basis.named(self.basis, self.cells * self.dx, self.intervals or self.cells)
+        basis = self._basis
         rows = Rows("nonlocal", samples, margin + np.arange(0, len(x), REFINEMENT), basis)
         design, measure = rows.design(), rows.measure
         at_points, drawn = (
