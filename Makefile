@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 CORES ?= all
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 SOURCES := src tests benchmarks examples
 
-.PHONY: results test lint format test-cluster test-oldest peers bench bytecode
+.PHONY: results test lint format test-cluster peers bench bytecode
 
 results: bytecode
 	$(BIN)/regbench run $(if $(filter-out all,$(CORES)),--cores $(CORES))
@@ -31,18 +31,6 @@ format: .venv/.has-test
 # Needs root, and Debian's slurm-wlm, munge and iproute2.
 test-cluster: .venv/.has-test
 	$(PYTEST) -m cluster tests/test_cluster.py
-
-# With each dependency at the lower bound that pyproject.toml gives it.
-test-oldest: .venv/oldest/.has-test
-	OPENBLAS_NUM_THREADS=1 .venv/oldest/bin/pytest --numprocesses auto --dist worksteal \
-		$(addprefix tests/test_,$(addsuffix .py,archive command_line contract docs readers validation))
-
-.venv/oldest/.has-test: pyproject.toml | $(BIN)/python
-	$(PYTHON) -m venv --clear $(@D)
-	sed -n 's/^    "\(.*\)>=\(.*\)",$$/\1==\2/p' pyproject.toml > $(@D)/oldest.txt
-	$(@D)/bin/pip install --quiet --disable-pip-version-check --constraint $(@D)/oldest.txt \
-		--editable . hypothesis pytest pytest-xdist
-	touch $@
 
 peers: .venv/.has-peers .venv/.has-mgcv
 	$(BIN)/python -m benchmarks accuracy

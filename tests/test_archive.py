@@ -106,7 +106,12 @@ def test_the_reference_archive_opens_whole_and_is_current(tmp_path):
         fresh = regbench.open_results(compute(ROOT / f"config/studies/{name}.yaml", tmp_path))
         stored = regbench.open_results(REFERENCE, name)
         assert set(stored.data_vars) == set(fresh.data_vars)
-        xr.testing.assert_allclose(stored["error"], fresh["error"], rtol=5e-3)
+        xr.testing.assert_allclose(stored["error"], fresh["error"], rtol=0.1)
+        # As for `compare`: the CPU shapes the fits that are marked so, and only those.
+        is_resolved = stored["rounding_limited"] != 1
+        assert is_resolved.mean() > 0.9
+        errors = (dataset["error"].where(is_resolved) for dataset in (stored, fresh))
+        xr.testing.assert_allclose(*errors, rtol=1e-3)
 
 
 def test_paths_are_taken_for_what_they_lead_to(folder, tmp_path):

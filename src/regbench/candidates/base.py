@@ -58,7 +58,7 @@ class Candidates(ABC):
     # Why some candidates are NaN.
     failure = ""
     # The filter on which rules that need filter factors choose for this path.
-    hybrid: "Candidates | None" = None
+    hybrid: Candidates | None = None
     # The choice of greatest evidence, where finding the path has already made it.
     most_likely: Choice | None = None
 

@@ -41,7 +41,7 @@ class TikhonovPath(SmoothPath):
         return 2 * self.power * np.log(singular_values)
 
     @cached_property
-    def _filters(self) -> "TikhonovFilters":
+    def _filters(self) -> TikhonovFilters:
         return TikhonovFilters(self.cutoffs(self.modes.singular_values))
 
     @property

@@ -98,7 +98,7 @@ def _whole_numbers(text: str | None, option: str) -> tuple[int, ...] | None:
         raise InputError(f"{option}: must be whole numbers between commas, not {text}") from error
 
 
-def _blur(psf: "DataFile", picture: "DataFile", boundary: Any) -> tuple[Any, Any]:
+def _blur(psf: DataFile, picture: DataFile, boundary: Any) -> tuple[Any, Any]:
     from regbench.problem.convolution import ConvolutionOperator
 
     kernel, image = psf.image("operator", (1, 2, 3, 4)), picture.image("data", (1, 2, 3, 4))
@@ -166,7 +166,7 @@ def _check_outputs(output: Path, plot: Path | None, inputs: list[Path]) -> None:
         taken += [path.resolve()] if path else []
 
 
-def _deliver(fit: "Fit", output: Path, plot: Path | None) -> None:
+def _deliver(fit: Fit, output: Path, plot: Path | None) -> None:
     import numpy as np
 
     from regbench.io.atomic import replacing

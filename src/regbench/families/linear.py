@@ -45,7 +45,7 @@ class Model:
         shape: tuple[int, ...] | None = None,
         free: Any = None,
         bounds: Any = None,
-    ) -> "Model":
+    ) -> Model:
         """Unknowns that are point values, and rows that are independent units.
 
         Parameters

@@ -74,7 +74,7 @@ def read_mat(path: Path, variable: str | None) -> Any:
     name = _pick(listed, variable)
     if listed[name][1] not in ("sparse", "logical"):  # a logical one may be sparse too
         _check_size(listed[name][0])
-    if isinstance(values := loadmat(path, variable_names=[name])[name], np.ndarray):
+    if isinstance(values := loadmat(path, variable_names=[name], spmatrix=False)[name], np.ndarray):
         _check_size(values.shape)
     return values
 
@@ -138,7 +138,7 @@ def read_matrix_market(path: Path, variable: str | None) -> Any:
         found = np.loadtxt(BytesIO(content), skiprows=2, comments=None, ndmin=2).shape[1]
         if found != width:
             raise InputError(f"has {found} numbers on a line, but its banner calls for {width}")
-    return mmread(BytesIO(content))
+    return mmread(BytesIO(content), spmatrix=False)
 
 
 def _read_picture(path: Path, variable: str | None) -> Any:

@@ -15,7 +15,7 @@ class BandedInverse:
     is_transposed: bool = False
 
     @classmethod
-    def of(cls, triangle: Matrix) -> "BandedInverse":
+    def of(cls, triangle: Matrix) -> BandedInverse:
         """From a sparse matrix in COO form."""
         offsets = triangle.col - triangle.row
         bands = np.zeros((offsets.max() + 1, triangle.shape[1]), order="F")
@@ -27,7 +27,7 @@ class BandedInverse:
         return self.bands.shape[1], self.bands.shape[1]
 
     @property
-    def T(self) -> "BandedInverse":
+    def T(self) -> BandedInverse:
         return replace(self, is_transposed=not self.is_transposed)
 
     def __matmul__(self, vectors: Array) -> Array:

@@ -134,7 +134,7 @@ class Replayed:
 
     def __matmul__(self, coefficients: Array) -> Array:
         weights = self.mixing @ coefficients
-        needed = np.flatnonzero(weights.any(axis=1)).max(initial=-1) + 1
+        needed = int(np.flatnonzero(weights.any(axis=1)).max(initial=-1)) + 1
         steps = islice(_steps(self.operator, self.start, None), needed)
         total = np.zeros((weights.shape[1], self.operator.shape[1]))
         for first in range(0, needed, REPLAY_CHUNK):

@@ -42,12 +42,12 @@ class Modes:
     null_part: Array | None = None
     offset_noise: Array | None = None
     orthonormal_in: Matrix | None = None
-    noiseless: "Modes | None" = None
+    noiseless: Modes | None = None
     resolved: float = 0.0
     trend: Array | None = None
     multiplicities: Array | None = None
 
-    def take(self, columns: Array) -> "Modes":
+    def take(self, columns: Array) -> Modes:
         """The same modes for some of the right-hand sides."""
         parts = {
             name: getattr(self, name)

@@ -41,7 +41,7 @@ class Reflectors:
     blocks: list[tuple[Array, Array]]
 
     @classmethod
-    def unpacked(cls, packed: Array, scales: Array, size: int) -> "Reflectors":
+    def unpacked(cls, packed: Array, scales: Array, size: int) -> Reflectors:
         """The Q that LAPACK has packed, on the last of `size` rows."""
         runs = (
             slice(first, min(first + BLOCK, len(scales))) for first in range(0, len(scales), BLOCK)
@@ -49,7 +49,7 @@ class Reflectors:
         return cls(size, [compact(packed[run.start :, run], scales[run]) for run in runs]).T
 
     @classmethod
-    def factored(cls, columns: Array) -> tuple["Reflectors", Array]:
+    def factored(cls, columns: Array) -> tuple[Reflectors, Array]:
         """The square Q, and the R, of a QR factorisation."""
         packed, scales = np.linalg.qr(columns, mode="raw")
         triangle = np.triu(packed.T[: len(scales)])
@@ -60,7 +60,7 @@ class Reflectors:
         return self.size, self.size
 
     @property
-    def T(self) -> "Reflectors":
+    def T(self) -> Reflectors:
         return replace(self, blocks=[(vectors, mixer.T) for vectors, mixer in self.blocks[::-1]])
 
     def __matmul__(self, matrix: Array) -> Array:

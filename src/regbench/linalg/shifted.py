@@ -37,7 +37,7 @@ class Penalised:
         return (self.transposed @ self.matrix).tocsr()
 
     @classmethod
-    def values(cls, space: Space, weights: Array | None = None) -> "Penalised":
+    def values(cls, space: Space, weights: Array | None = None) -> Penalised:
         from scipy import sparse
 
         is_identity, weights = weights is None, 1.0 * space.placed if weights is None else weights
@@ -45,7 +45,7 @@ class Penalised:
         return cls(matrix, np.mean(weights**2), not np.ptp(weights), is_identity)
 
     @classmethod
-    def differences(cls, space: Space, matrix: Any, order: int | None) -> "Penalised":
+    def differences(cls, space: Space, matrix: Any, order: int | None) -> Penalised:
         """`matrix` acts on the mesh, and takes differences of this order if that is known."""
         from scipy import sparse
 

@@ -3,13 +3,11 @@
 import difflib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from regbench.errors import InputError
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def suggest(word: object, choices: Iterable[str]) -> str:
@@ -19,7 +17,9 @@ def suggest(word: object, choices: Iterable[str]) -> str:
     return "choose from " + ", ".join(choices) if choices else "there are none to give"
 
 
-def validated(model: type[Model], values: Any, key: str = "", folder: Path | None = None) -> Model:
+def validated[Model: BaseModel](
+    model: type[Model], values: Any, key: str = "", folder: Path | None = None
+) -> Model:
     """`values` as a model; the first fault is raised in words, under its dotted key."""
     try:
         return model.model_validate(values, context={"folder": folder or Path()})

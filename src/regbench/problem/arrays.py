@@ -40,7 +40,7 @@ class Diagonal:
         return len(self.entries), len(self.entries)
 
     @property
-    def T(self) -> "Diagonal":
+    def T(self) -> Diagonal:
         return self
 
     def __matmul__(self, other: Array) -> Array:
@@ -65,7 +65,7 @@ class Composed:
         return self.forward(vectors)
 
     @property
-    def T(self) -> "Composed":
+    def T(self) -> Composed:
         assert self.backward is not None
         return Composed(self.shape[::-1], self.backward, self.forward)
 
@@ -82,7 +82,7 @@ class Projector:
         return len(self.along), len(self.along)
 
     @property
-    def T(self) -> "Projector":
+    def T(self) -> Projector:
         return Projector(self.against, self.along)
 
     def __matmul__(self, vectors: Array) -> Array:
@@ -103,7 +103,7 @@ class Product:
         self._whole: Array | None = None
 
     @property
-    def T(self) -> "Product":
+    def T(self) -> Product:
         return Product(*(factor.T for factor in reversed(self.factors)))
 
     def __matmul__(self, vectors: Array) -> Array:

@@ -33,7 +33,7 @@ class Basis:
     degree: int
 
     @classmethod
-    def named(cls, name: BasisName, radius: float, intervals: int, degree: int = 3) -> "Basis":
+    def named(cls, name: BasisName, radius: float, intervals: int, degree: int = 3) -> Basis:
         return cls(radius, intervals, {"cells": 0, "hats": 1, "splines": degree}[name])
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 
@@ -21,8 +21,6 @@ from regbench.problem.arrays import (
 )
 from regbench.problem.space import Space, Truth
 from regbench.problem.stopwatch import Stopwatch
-
-T = TypeVar("T")
 
 # Past these, an SVD takes minutes and gigabytes.
 MAX_FACTOR_UNKNOWNS = 5_000
@@ -98,7 +96,7 @@ class Design:
         """Whether each row is an observation, and not one of a factor that stands for them."""
         return not self.normal_form and self.unit_rows is None
 
-    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def once[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """Compute something of this design the first time that it is asked for."""
         if not self.is_shared:
             if key not in self._memo:
@@ -111,14 +109,14 @@ class Design:
         watch.charge()
         return value
 
-    def with_array(self) -> "Design":
+    def with_array(self) -> Design:
         """The same with the operator as a read-only array, unless that is too large to hold."""
         rows, unknowns = self.operator.shape
         if isinstance(self.operator, np.ndarray) or rows * unknowns > MAX_FACTOR_ENTRIES:
             return self
         return self.once("array", lambda: replace(self, operator=read_only(dense(self.operator))))
 
-    def without_bounds(self) -> "Design":
+    def without_bounds(self) -> Design:
         """It shares what was computed, none of which depends on them."""
         if self.space.bounds is None:
             return self
@@ -164,7 +162,7 @@ class Problem:
     clean: Array | None = None
     normal_error: Array | None = None
     known: dict[str, Any] = field(default_factory=dict)
-    pictures: dict[str, "Picture"] = field(default_factory=dict)
+    pictures: dict[str, Picture] = field(default_factory=dict)
     seeds: Array | None = None
     sigma_is_given: bool = False
 
@@ -200,7 +198,7 @@ class Problem:
         parts = {name: vars(self)[name] for name in ("data", "normal_error", "seeds")}
         return self.changed(**{k: v[..., [index]] for k, v in parts.items() if v is not None})
 
-    def once(self, key: str, compute: Callable[[], T]) -> T:
+    def once[T](self, key: str, compute: Callable[[], T]) -> T:
         """Compute something of these data; the design keeps it until it is asked about others."""
         latest: list = self.design.once(("latest", key), list)
         if not latest or latest[0] is not self.data:

@@ -118,7 +118,7 @@ class Space:
         """The diagonal of B plus its mean, so that no explored unknown is hidden by a small ρ."""
         return self.diagonal + self.diagonal.mean() * self.explored
 
-    def with_diagonal(self, diagonal: Array) -> "Space":
+    def with_diagonal(self, diagonal: Array) -> Space:
         is_full = self.gram.ndim == 2
         return Space(self.gram + np.diag(diagonal - self.diagonal) if is_full else diagonal)
 
@@ -205,7 +205,7 @@ class Truth:
         inside = column_squares(self.root @ (solutions - self.coefficients[:, None]))
         return np.sqrt(inside + self.distance**2)
 
-    def unweighted(self, space: Space) -> "Truth":
+    def unweighted(self, space: Space) -> Truth:
         """The same truth, scored without ρ: by Σc², or by ∫φ² where there is a basis."""
         if space.basis is None or space.drawing is None:
             return replace(self, root=Diagonal(np.ones(space.size)))

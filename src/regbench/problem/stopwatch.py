@@ -4,7 +4,7 @@ from contextvars import ContextVar
 from time import perf_counter
 from typing import Self
 
-_running: ContextVar["Stopwatch | None"] = ContextVar("stopwatch", default=None)
+_running: ContextVar[Stopwatch | None] = ContextVar("stopwatch", default=None)
 
 
 class Stopwatch:

@@ -60,7 +60,7 @@ class ToeplitzOperator:
         return np.fft.irfft(spectra.sum(axis=-2), length)[..., : self.shape[1]].T
 
     @property
-    def T(self) -> "_Transposed":
+    def T(self) -> _Transposed:
         return _Transposed(self)
 
     def absolute_column_sums(self) -> Array:

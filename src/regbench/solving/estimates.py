@@ -43,7 +43,7 @@ class Estimates:
     message: str = ""
 
     @classmethod
-    def missing(cls, problem: Problem, status: Status, message: str = "") -> "Estimates":
+    def missing(cls, problem: Problem, status: Status, message: str = "") -> Estimates:
         width = problem.columns
         return cls(
             np.full((problem.space.size, width), np.nan),

@@ -158,13 +158,13 @@ class Fit:
             )
         return self
 
-    def to_dataset(self) -> "xarray.Dataset":
+    def to_dataset(self) -> xarray.Dataset:
         """Everything above, as the command line writes it."""
         from regbench.solving.dataset import fit_dataset
 
         return fit_dataset(self)
 
-    def plot(self, column: int = 0) -> "Figure":
+    def plot(self, column: int = 0) -> Figure:
         """The solution with its band, the fit to the data, and the selector's curve."""
         from regbench.solving.figure import fit_figure
 

@@ -42,11 +42,11 @@ class Ledger:
     marked_in: Path
 
     @classmethod
-    def of_study(cls, folder: Path) -> "Ledger":
+    def of_study(cls, folder: Path) -> Ledger:
         return cls(folder, STUDY_FILES, f"figures/{STUDY_FIGURE}", folder)
 
     @classmethod
-    def of_leaderboard(cls, results: Path) -> "Ledger":
+    def of_leaderboard(cls, results: Path) -> Ledger:
         return cls(results / "leaderboard", BOARD_FILES, BOARD_FIGURE, results)
 
     @cached_property
@@ -54,7 +54,7 @@ class Ledger:
         """`files`, with the checksums that each may have; and what they were made from."""
         try:
             return json.loads((self.folder / LEDGER).read_text(encoding="utf-8"))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             # Release 0.1 wrote its mark last, so whatever is later than that is the user's.
             marked = max(
                 (path.stat().st_mtime for path in self.marked_in.glob(".made-*")), default=0

@@ -27,7 +27,7 @@ class Axis:
     settings: list[dict[str, Any]]
 
     @classmethod
-    def parse(cls, name: str, values: Any) -> "Axis":
+    def parse(cls, name: str, values: Any) -> Axis:
         """A list of one parameter's values, or a mapping of labels to several parameters."""
         key = f"sweep.{name}"
         if not isinstance(values, list | dict):
@@ -72,7 +72,7 @@ class Method:
     component: Any
 
     @classmethod
-    def parse_all(cls, kind: Kind, spec: Any, key: str, folder: Path) -> Iterator["Method"]:
+    def parse_all(cls, kind: Kind, spec: Any, key: str, folder: Path) -> Iterator[Method]:
         """One method for each value of the parameters that are given as lists."""
         if not isinstance(spec, dict):
             yield cls.parse(kind, spec, key, folder)
@@ -86,7 +86,7 @@ class Method:
             yield cls.parse(kind, spec | setting, key, folder)
 
     @classmethod
-    def parse(cls, kind: Kind, spec: Any, key: str, folder: Path) -> "Method":
+    def parse(cls, kind: Kind, spec: Any, key: str, folder: Path) -> Method:
         parameters = dict(spec) if isinstance(spec, dict) else {"name": spec}
         label = parameters.pop("label", None)
         component = build(kind, parameters, key, folder)

@@ -4,7 +4,7 @@ import traceback
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from regbench.errors import FAILURES, NotApplicable, described, is_exhaustion
 from regbench.problem.arrays import Array
 from regbench.problem.problem import Problem
 from regbench.status import Needs, Status, most
-
-T = TypeVar("T")
 
 # Functions and signals are kept at this many points at most.
 MAX_POINTS, MAX_ROWS = 2000, 250
@@ -83,7 +81,7 @@ class Watched(Problem):
     consulted: set[Needs]
 
     @classmethod
-    def of(cls, problem: Problem) -> "Watched":
+    def of(cls, problem: Problem) -> Watched:
         problem.freeze()
         watched = cls.__new__(cls)
         vars(watched).update(vars(problem), consulted={"data"})
@@ -95,7 +93,7 @@ class Watched(Problem):
         return super().__getattribute__(name)
 
 
-def attempt(work: Callable[..., T], *arguments: Any) -> T | Failure:
+def attempt[T](work: Callable[..., T], *arguments: Any) -> T | Failure:
     """One fit must not stop a study. A lack of memory or disk does, so that it can be retried."""
     try:
         return work(*arguments)

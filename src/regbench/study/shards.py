@@ -41,7 +41,7 @@ class Shard:
         # Adaptive factors thirty priors, and a cluster's core may be slow.
         return int(5 + 30 * self.seconds / 60)
 
-    def add(self, other: "Shard") -> None:
+    def add(self, other: Shard) -> None:
         self.blocks += other.blocks
         self.seconds += other.seconds
         self.stored_bytes += other.stored_bytes

@@ -37,7 +37,7 @@ class Footprint:
     returns: dict[str, list[list[float]]] = field(default_factory=dict)
 
     @classmethod
-    def union(cls, footprints: Iterable["Footprint"]) -> "Footprint":
+    def union(cls, footprints: Iterable[Footprint]) -> Footprint:
         whole = cls()
         for footprint in footprints:
             for kind, entries in vars(footprint).items():

@@ -39,7 +39,7 @@ class Run:
         self._ledgers: dict[str, Ledger] = {}
         self.page = ""
 
-    def plan(self, results: Path | None = None) -> "Run":
+    def plan(self, results: Path | None = None) -> Run:
         """Validate the studies and make their specs. Nothing is written.
 
         `results` stands for the configured folder, and may hold what Snakemake could not take.

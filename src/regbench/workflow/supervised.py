@@ -53,7 +53,7 @@ def main() -> None:
         sys.exit(
             f"error: {os.path.dirname(os.path.dirname(path))}: another run is using this folder"
         )
-    except (OSError, NotImplementedError):
+    except OSError, NotImplementedError:
         print("This file system has no flock, so Snakemake's own lock is used.", file=sys.stderr)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell ignores it
     threading.Thread(target=_stop_when_closed, args=[os.dup(0)], daemon=True).start()

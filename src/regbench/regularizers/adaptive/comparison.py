@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from regbench.problem.problem import Design, Problem
 from regbench.regularizers.adaptive.coarse import coarse
 from regbench.regularizers.adaptive.evidence import Evidence, Rows, weigh
 from regbench.regularizers.adaptive.priors import Prior
-
-Kind = TypeVar("Kind", bound=TikhonovPath)
 
 # Scores this close differ by rounding, and the earlier, plainer prior stands.
 TIE = 1e-6
@@ -94,7 +92,7 @@ class Contender:
     def lifted(self, values: Array) -> Array:
         return values if self.splines is None else self.splines @ values
 
-    def path_of(self, columns: Array, kind: type[Kind]) -> Kind:
+    def path_of[Kind: TikhonovPath](self, columns: Array, kind: type[Kind]) -> Kind:
         """For these right-hand sides, on the problem's own unknowns."""
         modes = self.path.modes.take(columns)
         parts = {name: getattr(modes, name) for name in ("vectors", "offset", "offset_noise")}

@@ -37,7 +37,7 @@ class Rows:
     outside: Array | None = None
     sigma: float | None = None
 
-    def take(self, columns: Array) -> "Rows":
+    def take(self, columns: Array) -> Rows:
         outside = None if self.outside is None else self.outside[columns]
         return replace(self, total=self.total[columns], outside=outside)
 

@@ -45,11 +45,11 @@ class Noise:
     improbability: float = 0.0
 
     @classmethod
-    def correlated(cls, correlation: float) -> "Noise":
+    def correlated(cls, correlation: float) -> Noise:
         return cls(f"correlated {correlation:g}", 1, correlation=correlation)
 
     @classmethod
-    def along_modes(cls, spectrum: Array) -> "Noise":
+    def along_modes(cls, spectrum: Array) -> Noise:
         variances = spectrum**MESH_ERROR_POWER
         return cls("falling along the modes", 1, variances / variances.mean())
 

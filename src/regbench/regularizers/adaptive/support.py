@@ -102,7 +102,7 @@ class Supports:
     def count(self) -> int:
         return self.places.shape[1] - self.of.given
 
-    def take(self, kept: Array) -> "Supports":
+    def take(self, kept: Array) -> Supports:
         parts = {name: vars(self)[name][kept] for name in _PER_COLUMN}
         taken = Supports(self.of, **parts, is_whole=self.is_whole)
         if "fit" in vars(self):
@@ -183,7 +183,7 @@ class Supports:
         """Minus the logarithm of the posterior probability, up to a constant."""
         return self.fit.score + self.cost
 
-    def tuned(self, steps: Array) -> "Supports":
+    def tuned(self, steps: Array) -> Supports:
         """With the best of these steps in log λ, and the ridge of the amplitudes there."""
         trials = self.positions + steps[:, None]
         fit = self._fit(self._images[0], self.of.weights(trials))
@@ -214,16 +214,16 @@ class Supports:
         """That of the best further atom, in log-likelihood."""
         return self.of.rows[self.columns] / 2 * self.gains.max(axis=1) / self.fit.misfits
 
-    def grown(self) -> "Supports":
+    def grown(self) -> Supports:
         return replace(self, places=np.c_[self.places, self.of.given + self.gains.argmax(axis=1)])
 
-    def shrunk(self) -> "Supports":
+    def shrunk(self) -> Supports:
         given = self.of.given
         worth = self.fit.amplitudes**2 / np.linalg.diagonal(self.fit.inverse)
         kept = np.arange(self.places.shape[1]) != given + worth[:, given:].argmin(axis=1)[:, None]
         return replace(self, places=self.places[kept].reshape(len(kept), -1))
 
-    def slid(self) -> "Supports":
+    def slid(self) -> Supports:
         places, moving, rows = self.places.copy(), self, np.arange(len(self.columns))
         for _ in range(MOST_SLIDES):
             precision, pulls, _ = moving._newton

@@ -13,7 +13,7 @@ class Counted(np.ndarray):
     tally: list[int]
 
     @classmethod
-    def of(cls, operator: Array) -> "Counted":
+    def of(cls, operator: Array) -> Counted:
         counted = operator.view(cls)
         counted.tally = [0]
         return counted
