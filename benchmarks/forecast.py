@@ -46,6 +46,10 @@ PROBLEMS: list[tuple[dict[str, Any], int]] = [
     ({"family": "image", "n": 64, "operator": "tomography"}, 1),
     ({"family": "holdout", "n": 1500, "noise": "uneven"}, 3),
     ({"family": "mean_field", "dimension": 2, "intervals": 80}, 1),
+    ({"family": "holdout", "name": "steps", "n": 1300}, 6),
+    ({"family": "deconvolution", "n": 2500, "kernel": "box"}, 1),
+    ({"family": "operator", "functions": 300, "basis": "splines", "intervals": 40}, 3),
+    ({"family": "particles", "model": "lennard_jones", "intervals": 1200}, 1),
     ({"family": "matrix", "operator": "A.npy", "truth": "x.npy"}, 250),
 ]
 METHODS = {
@@ -54,6 +58,7 @@ METHODS = {
         "regularizers": ["l2", "dartr", "h1", "lsqr"],
         "selectors": ["gcv", "oracle"],
     },
+    "`l2` with `cv`": {"regularizers": ["l2"], "selectors": ["cv"]},
 }
 
 

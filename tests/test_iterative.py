@@ -15,6 +15,9 @@ from regbench.families.classic import PROBLEMS, Classic
 from regbench.families.deconvolution import Deconvolution
 from regbench.linalg import golub_kahan
 from regbench.regularizers.adaptive.large import WhitenedByWalk
+from regbench.regularizers.iterative import Idarr, Lsqr
+from regbench.selectors.oracle import Oracle
+from regbench.solving.estimates import select
 from tests.helpers import measure_of, noisy_problem, relative
 
 
@@ -129,3 +132,14 @@ def test_a_walk_whose_basis_is_not_stored_soon_has_the_direct_solution(order, mo
     run = KrylovRun(walk, y, [], 1500)
     path = run.lifted(run.hybrid(45))
     assert relative(path.solutions(np.array([path.position(lam)]))[:, 0], expected) < 1e-6
+
+
+@pytest.mark.parametrize("method", [Lsqr(), Idarr(hybrid=True)], ids=["lsqr", "hybrid idarr"])
+def test_paths_that_are_held_together_share_one_room_and_change_nothing(method, monkeypatch):
+    [problem] = Classic(name="heat").generate(6)
+    roomy = select(problem, method.candidates(problem), method, Oracle())
+    monkeypatch.setattr("regbench.regularizers.iterative.MAX_HELD", 5000)
+    paths = list(method.candidates(problem))
+    assert [isinstance(path.modes.vectors, np.ndarray) for path in paths[::5]] == [True, False]
+    tight = select(problem, paths, method, Oracle())
+    np.testing.assert_allclose(tight.solution, roomy.solution, atol=1e-8)

@@ -197,13 +197,14 @@ class KrylovRun:
         hybrid.products_per_step = self.operator.products_per_step
         return hybrid
 
-    def lifted(self, hybrid: HybridPath) -> HybridPath:
-        hybrid.modes = replace(hybrid.modes, vectors=self._own.lifted(hybrid.projected))
+    def lifted(self, hybrid: HybridPath, has_room: bool = True) -> HybridPath:
+        hybrid.modes = replace(hybrid.modes, vectors=self._own.lifted(hybrid.projected, has_room))
         return hybrid
 
-    def iterates(self, hybrid: HybridPath) -> IterationPath:
+    def iterates(self, hybrid: HybridPath, has_room: bool) -> IterationPath:
         matrix = self._own.matrix(len(hybrid.projected))
         nested = nested_modes(matrix, self._own.norm, self.operator.design.rows)
-        path = IterationPath(replace(nested, vectors=self._own.lifted(nested.vectors)), hybrid)
+        nested.vectors = self._own.lifted(nested.vectors, has_room)
+        path = IterationPath(nested, hybrid)
         path.products_per_step = hybrid.products_per_step
         return path

@@ -103,7 +103,8 @@ class LinearFamily(Family):
         return Size(rows, unknowns, low_rank=sketch(operator) is not None)
 
     def whole_size(self) -> Size:
-        return replace(self.size(), correlated=self.noise == "correlated")
+        size = self.size()
+        return replace(size, correlated=size.correlated or self.noise == "correlated")
 
     def problems(self, draws: Draws) -> Iterator[Problem]:
         model = self._model(draws)

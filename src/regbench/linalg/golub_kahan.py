@@ -89,13 +89,14 @@ class Bidiagonalisation:
         self.stored = bases_fit(*operator.shape, limit)
         self._restarts = self.stored and not bases_fit(*operator.shape, limit, among)
         self.limit = min(limit, *operator.design.operator.shape) if self.stored else limit
+        self._store = self.limit if self.stored else operator.dominant
         self.exhausted = False
         self._entries: list[tuple[float, float]] = []
         self._right: list[Array] = []
         self._steps = self._from_start()
 
     def _from_start(self) -> Iterator[tuple[Array, float, float]]:
-        return _steps(self.operator, self.start, self.limit if self.stored else None)
+        return _steps(self.operator, self.start, self._store)
 
     def matrix(self, steps: int) -> Array:
         """B_k, (k + 1) × k, for k = steps or as many as the operator's rank allows."""
@@ -113,19 +114,20 @@ class Bidiagonalisation:
         size = len(entries)
         return np.eye(size + 1, size) * entries[:, 0] + np.eye(size + 1, size, -1) * entries[:, 1]
 
-    def lifted(self, mixing: Array) -> Matrix:
+    def lifted(self, mixing: Array, has_room: bool = True) -> Matrix:
         """L·V_k·mixing: an array if the basis was stored, else an operator that regenerates it."""
         if not len(mixing):
             return np.zeros((self.operator.design.space.size, 0))
-        if self.stored:
+        if self.stored and has_room:
             return self.operator.lift(np.array(self._right[: len(mixing)]).T @ mixing)
-        return Replayed(self.operator, self.start, mixing)
+        return Replayed(self.operator, self.start, self._store, mixing)
 
 
 @dataclass(frozen=True)
 class Replayed:
     operator: Whitened
     start: Array
+    store: int
     mixing: Array
 
     @property
@@ -135,7 +137,7 @@ class Replayed:
     def __matmul__(self, coefficients: Array) -> Array:
         weights = self.mixing @ coefficients
         needed = int(np.flatnonzero(weights.any(axis=1)).max(initial=-1)) + 1
-        steps = islice(_steps(self.operator, self.start, None), needed)
+        steps = islice(_steps(self.operator, self.start, self.store), needed)
         total = np.zeros((weights.shape[1], self.operator.shape[1]))
         for first in range(0, needed, REPLAY_CHUNK):
             chunk = np.array([right for right, _, _ in islice(steps, REPLAY_CHUNK)])
@@ -144,14 +146,12 @@ class Replayed:
         return np.array(for_each).T
 
 
-def _steps(
-    operator: Whitened, start: Array, store: int | None
-) -> Iterator[tuple[Array, float, float]]:
+def _steps(operator: Whitened, start: Array, store: int) -> Iterator[tuple[Array, float, float]]:
     """v_k, α_k and β_(k+1), until the Krylov space is exhausted.
 
-    store: how many of the first vectors the others are kept orthogonal to, if not the dominant.
+    store: how many of the first vectors the others are kept orthogonal to.
     """
-    (rows, unknowns), store = operator.shape, operator.dominant if store is None else store
+    rows, unknowns = operator.shape
     lefts, rights = np.empty((store, rows)), np.empty((store, unknowns))
     beta, scale, step = float(np.linalg.norm(start)), 0.0, 0
     left, right = start, np.zeros(unknowns)

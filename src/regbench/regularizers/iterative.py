@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Annotated
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from pydantic import Field
@@ -28,6 +29,8 @@ from regbench.regularizers.base import Norm, OnFactors, Traits
 Iterations = Annotated[Count, Field(le=5000)]
 # The QR of a tall array costs about one step of a run and its probe for each so many unknowns.
 UNKNOWNS_A_STEP = 16
+# A study holds the paths of a whole block. Past this many numbers, they regenerate their bases.
+MAX_HELD = 25_000_000
 
 
 def _gains_by_core(design: Design, steps: int) -> bool:
@@ -59,11 +62,14 @@ class Krylov(OnFactors):
             design, (data, signs) = on_core(design, data, signs)
         operator = self.whitened(design)
         probes = [] if self.fixed_lam is not None else probes_of(operator, signs, limit)
+        held: WeakKeyDictionary[Candidates, int] = WeakKeyDictionary()
         for column in range(problem.columns):
             run = KrylovRun(operator, data[:, column], probes, limit)
             hybrid = run.until(partial(self._has_converged, problem), self.iterations)
             is_damped = self.damped or not len(hybrid.modes.singular_values)
-            path = run.lifted(hybrid) if is_damped else run.iterates(hybrid)
+            has_room = sum(held.values()) < MAX_HELD
+            path = run.lifted(hybrid, has_room) if is_damped else run.iterates(hybrid, has_room)
+            held[path] = design.space.size * len(hybrid.projected) if has_room else 0
             path.columns = np.array([column])
             yield path
 

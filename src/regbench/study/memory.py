@@ -6,14 +6,14 @@ family says otherwise.
 
 from collections.abc import Sequence
 
-from regbench.candidates.krylov import probe_count
+from regbench.candidates.krylov import MAX_BATCH, probe_count
 from regbench.families.base import Size
-from regbench.linalg.golub_kahan import MAX_STORED, bases_fit
+from regbench.linalg.golub_kahan import bases_fit
 from regbench.problem.problem import can_factor
 from regbench.regularizers.adaptive.coarse import COARSE_SIZE, coarse_size
 from regbench.regularizers.adaptive.pictures import DENSE_UNKNOWNS
 from regbench.regularizers.adaptive.regularizer import Adaptive, batch_width
-from regbench.regularizers.iterative import Krylov
+from regbench.regularizers.iterative import MAX_HELD, Krylov
 from regbench.regularizers.penalties import H1, Tikhonov
 from regbench.selectors.cv import CrossValidation
 from regbench.selectors.pilot import Pilot
@@ -23,8 +23,6 @@ COMPUTING, PRESENTING = 90, 300
 # A cluster is asked for this much more, for users' own code.
 HEADROOM = 700
 NUMBER = 8e-6
-# Each right-hand side keeps a Krylov basis of about this many vectors.
-USUAL_STEPS = 80
 LOW_RANK, CORRELATIONS = 100, 3
 
 
@@ -40,7 +38,7 @@ def solving(size: Size, columns: int, methods: Sequence[object]) -> float:
     elif size.picture and unknowns > DENSE_UNKNOWNS:
         numbers = (40 + 4 * columns) * length
     elif can_factor(rows, unknowns):
-        copies = 1 + (fits_default or not size.low_rank) + size.implicit
+        copies = (2 if fits_default or not size.low_rank else 1.5) + size.implicit
         numbers = copies * rows * unknowns + 10 * rank**2 + 2 * columns * length
         # The factors of its priors, under a second model of the noise too.
         priors = 10 * rank**2 + 280 * min(rank, COARSE_SIZE) ** 2 + 150 * unknowns + 20 * batch
@@ -58,11 +56,13 @@ def solving(size: Size, columns: int, methods: Sequence[object]) -> float:
     else:
         images = 4.5 * rows * coarse_size(rows, unknowns) * fits_default
         numbers = images + (60 + 4 * columns) * length
-    if any(isinstance(method, Krylov) for method in methods):
-        basis = min(min(rank, USUAL_STEPS) * unknowns, MAX_STORED)
-        probes = probe_count(rows)
-        held = probes if bases_fit(rows, unknowns, USUAL_STEPS, probes) else 1
-        numbers += (columns + 1 + held) * basis
+    if limits := [m.iterations or m.max_iterations for m in methods if isinstance(m, Krylov)]:
+        steps, probes = min(rank, max(limits)), probe_count(rows)
+        if bases_fit(rows, unknowns, max(limits)):
+            alive = 2 + (probes if bases_fit(rows, unknowns, max(limits), probes) else 1)
+            numbers += (alive * steps * unknowns) + min(columns * steps * unknowns, MAX_HELD)
+        else:
+            numbers += min(steps * unknowns, MAX_BATCH) / 2  # the iterates, as they are compared
     return max(NUMBER * numbers, size.workspace)
 
 
