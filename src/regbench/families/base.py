@@ -32,13 +32,15 @@ class Size:
     diagonal : bool
         It needs no factorisation.
     picture : bool
-        The unknowns are pixels, and no method factors the operator as a matrix.
+        The unknowns are pixels.
+    has_waves : bool
+        The FFT or DCT diagonalises it on those pixels, so that no method factors it as a matrix.
     workspace : float
         The megabytes that simulating or generating takes, if that is more than a few operators.
     low_rank : bool
         Its numerical rank is under 100, so that its factors are small.
     correlated : bool
-        Its noise is, so that the default factors it under several models of the noise.
+        Its noise or its own error is, so that the default factors it under several noise models.
     """
 
     rows: int
@@ -48,6 +50,7 @@ class Size:
     implicit: bool = False
     diagonal: bool = False
     picture: bool = False
+    has_waves: bool = False
     workspace: float = 0.0
     low_rank: bool = False
     correlated: bool = False

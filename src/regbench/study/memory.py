@@ -23,47 +23,63 @@ COMPUTING, PRESENTING = 90, 300
 # A cluster is asked for this much more, for users' own code.
 HEADROOM = 700
 NUMBER = 8e-6
-LOW_RANK, CORRELATIONS = 100, 3
+LOW_RANK, CORRELATIONS, COMPARED_ITERATES = 100, 3, 90
 
 
 def solving(size: Size, columns: int, methods: Sequence[object]) -> float:
-    """Beyond the stored data, for one block."""
-    rows, unknowns = size.rows, size.unknowns
+    """Beyond the stored data, for one block. Each regularizer has a job of its own."""
+    limits = [m.iterations or m.max_iterations for m in methods if isinstance(m, Krylov)]
+    iterating = _iterating(size, columns, max(limits)) if limits else 0
+    return max(NUMBER * _factoring(size, columns, methods), NUMBER * iterating, size.workspace)
+
+
+def _rank(size: Size) -> int:
+    return min(size.rows, size.unknowns, LOW_RANK if size.low_rank else size.rows)
+
+
+def _factoring(size: Size, columns: int, methods: Sequence[object]) -> float:
+    rows, unknowns, rank, length = size.rows, size.unknowns, _rank(size), size.rows + size.unknowns
     fits_default = any(isinstance(method, Adaptive | Pilot) for method in methods)
-    length, rank = rows + unknowns, min(rows, unknowns, LOW_RANK if size.low_rank else rows)
     batch = min(columns, batch_width(rows, unknowns)) * length * fits_default
-    numbers: float
     if size.diagonal:
-        numbers = (600 + 1000 * fits_default) * length + 10 * batch
-    elif size.picture and unknowns > DENSE_UNKNOWNS:
-        numbers = (40 + 4 * columns) * length
-    elif can_factor(rows, unknowns):
-        copies = (2 if fits_default or not size.low_rank else 1.5) + size.implicit
-        numbers = copies * rows * unknowns + 10 * rank**2 + 2 * columns * length
-        # The factors of its priors, under a second model of the noise too.
-        priors = 10 * rank**2 + 280 * min(rank, COARSE_SIZE) ** 2 + 150 * unknowns + 20 * batch
-        priors += (2 if size.low_rank else 9) * rank * (unknowns - rank)  # wide vectors
-        # And under each correlation that its right-hand sides show.
-        priors += size.correlated * min(columns, CORRELATIONS) * (rows * unknowns + 8 * rank**2)
-        rules = (method for method in methods if isinstance(method, CrossValidation))
-        folds = (rule.folds if rule.keeps_folds(rows, unknowns) else 1 for rule in rules)
-        fold = 1.6 * rows * unknowns + 2 * rank * unknowns
-        numbers += max(priors * fits_default, max(folds, default=0) * fold)
-        if can_factor(unknowns, unknowns):  # the root of a penalty that is not along a line
-            is_given = any(isinstance(method, Tikhonov) for method in methods)
-            on_lattice = size.implicit and any(isinstance(method, H1) for method in methods)
-            numbers += max(8 * is_given, 3 * on_lattice) * (unknowns**2 - rank**2)
-    else:
-        images = 4.5 * rows * coarse_size(rows, unknowns) * fits_default
-        numbers = images + (60 + 4 * columns) * length
-    if limits := [m.iterations or m.max_iterations for m in methods if isinstance(m, Krylov)]:
-        steps, probes = min(rank, max(limits)), probe_count(rows)
-        if bases_fit(rows, unknowns, max(limits)):
-            alive = 2 + (probes if bases_fit(rows, unknowns, max(limits), probes) else 1)
-            numbers += (alive * steps * unknowns) + min(columns * steps * unknowns, MAX_HELD)
-        else:
-            numbers += min(steps * unknowns, MAX_BATCH) / 2  # the iterates, as they are compared
-    return max(NUMBER * numbers, size.workspace)
+        return (600 + 1000 * fits_default) * length + 10 * batch
+    is_large_picture = size.picture and unknowns > DENSE_UNKNOWNS
+    if is_large_picture and (size.has_waves or not can_factor(rows, unknowns)):
+        return (40 + 4 * columns) * length
+    if not can_factor(rows, unknowns):
+        return 4.5 * rows * coarse_size(rows, unknowns) * fits_default + (60 + 4 * columns) * length
+
+    copies = (2 if fits_default or not size.low_rank else 1.5) + size.implicit
+    numbers = copies * rows * unknowns + 10 * rank**2 + 2 * columns * length
+    numbers += (0 if size.low_rank else 3) * rank * (unknowns - rank)  # wide vectors
+    priors = _priors(size, columns) + 20 * batch if fits_default and not is_large_picture else 0
+    rules = (method for method in methods if isinstance(method, CrossValidation))
+    folds = max((r.folds if r.keeps_folds(rows, unknowns) else 1 for r in rules), default=0)
+    numbers += max(priors, folds * (1.6 * rows + 2 * rank) * unknowns)
+    if can_factor(unknowns, unknowns):  # the root of a penalty that is not along a line
+        is_given = any(isinstance(method, Tikhonov) for method in methods)
+        on_lattice = size.picture and any(isinstance(method, H1) for method in methods)
+        numbers += max(8 * is_given, 3 * on_lattice) * (unknowns**2 - rank**2)
+    return numbers
+
+
+def _priors(size: Size, columns: int) -> float:
+    """The factors of the default's priors, under a second model of the noise too."""
+    rows, unknowns, rank = size.rows, size.unknowns, _rank(size)
+    square = (7 + 10 * size.picture) * rank**2 + 280 * min(rank, COARSE_SIZE) ** 2
+    wide = 150 * unknowns + (2 if size.low_rank else 6) * rank * (unknowns - rank)
+    correlations = size.correlated * min(columns, CORRELATIONS)
+    return square + wide + correlations * (rows * unknowns + 9 * rank**2)
+
+
+def _iterating(size: Size, columns: int, limit: int) -> float:
+    rows, unknowns, probes = size.rows, size.unknowns, probe_count(size.rows)
+    # A low rank is mostly well below its bound.
+    steps, vectors = min(_rank(size) / (1 + size.low_rank), limit), (40 + 4 * columns) * unknowns
+    if not bases_fit(rows, unknowns, limit):
+        return vectors + 3.5 * min(min(steps, COMPARED_ITERATES) * unknowns, MAX_BATCH)
+    alive = 2 + (probes if bases_fit(rows, unknowns, limit, probes) else 1)
+    return vectors + alive * steps * unknowns + 1.3 * min(columns * steps * unknowns, MAX_HELD)
 
 
 def presenting(fits: int, curves: int, unknowns: int) -> int:

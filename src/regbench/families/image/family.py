@@ -14,8 +14,6 @@ from regbench.io.data_file import DataFile
 from regbench.parameters.component import Count
 from regbench.problem.arrays import Array
 from regbench.problem.basis import midpoints
-from regbench.problem.problem import can_factor
-from regbench.regularizers.adaptive.pictures import DENSE_UNKNOWNS
 
 # A phantom's data come from a mesh this many times finer, so that its edges fall inside pixels.
 REFINEMENT = 3
@@ -41,12 +39,9 @@ class Image(BoundableFamily):
         size = Size(pixels, pixels, seconds=2e-6 * pixels, implicit=True, picture=True)
         if self.operator == "tomography":
             rows, workspace = self.angles * detectors(shape), pixels * (1.5e-3 + 8e-5 * self.angles)
-            # The pixels' own error runs along the rays, and few pixels have the dense priors.
-            size = replace(size, correlated=pixels <= DENSE_UNKNOWNS)
-            size = replace(size, rows=rows, seconds=size.seconds * self.angles, workspace=workspace)
-        if self.operator == "tomography" or self.boundary == "zero":
-            size = replace(size, picture=not can_factor(size.rows, pixels))
-        return size
+            seconds = size.seconds * self.angles
+            return replace(size, rows=rows, seconds=seconds, workspace=workspace, correlated=True)
+        return replace(size, has_waves=self.boundary != "zero")
 
     def model(self, rng: np.random.Generator) -> Model:
         if self.picture is None:
