@@ -1,5 +1,6 @@
 """The particle loops against vectorised NumPy, and a mean-field step against its two kernels."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import product
 from typing import Any
@@ -63,18 +64,20 @@ def blockwise(family: Particles, reference: Any) -> Any:
     return regbench.solve(stack[:, :-1], stack[:, -1], "l2", lam=LAM).solution
 
 
-def whole(family: Particles, reference: Any) -> Any:
-    [problem] = family.problems(family.draws(0, range(1), reference))
-    return regbench.solve_problem(problem, "l2", lam=LAM, single=True).solution
+def whole(problems: Iterator[Any]) -> Any:
+    """Of the next seed. The truth, which all seeds share, is timed on neither side."""
+    return regbench.solve_problem(next(problems), "l2", lam=LAM, single=True).solution
 
 
 def main() -> None:
     rows = []
-    for model, (count, intervals) in product(KERNELS, ((1024, 60), (4096, 100))):
+    for model, (count, intervals) in product(KERNELS, ((256, 100), (1024, 60), (4096, 100))):
         family = Particles(model=model, trajectories=count, intervals=intervals)
         baseline, own = (seconds(partial(f, family)) for f in (numpy_rows, compiled_rows))
-        ways = [partial(way, family, family.simulation().run()) for way in (whole, blockwise)]
-        (quick, slow), (found, expected) = map(seconds, ways), (way() for way in ways)
+        reference = family.simulation().run()
+        problems = family.problems(family.draws(0, range(10_000), reference))
+        ways = partial(whole, problems), partial(blockwise, family, reference)
+        (found, expected), (quick, slow) = (way() for way in ways), map(seconds, ways)
         apart = abs(found - expected).max() / abs(expected).max()
         row = [baseline / own, 1e3 * quick, slow / quick, apart, peak_megabytes(ways[0])]
         rows.append([f"{model}, {count:,}, {intervals}", *row])

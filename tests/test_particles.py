@@ -8,6 +8,7 @@ from regbench.families.particles.family import Particles
 from regbench.families.particles.loops import assemble
 from regbench.families.particles.regression import regress
 from regbench.linalg.factorisation import weighted_factor
+from regbench.linalg.reduction import RowReducer
 from regbench.registry import build
 from tests.helpers import relative
 
@@ -121,3 +122,17 @@ def test_memory_does_not_grow_with_the_trajectories():
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < 1.2 * peaks[1]
+
+
+def test_folds_that_are_singular_alone_are_taken_in_together():
+    rng = np.random.default_rng(0)
+    folds = [rng.standard_normal((count, 8)) * np.geomspace(1, 1e-6, 8) for count in (40, 3, 30, 2)]
+    folds[2][:, 4], folds[3][:] = 0, 0
+    reducer = RowReducer(4)
+    assert not reducer.add_normals({1: (folds[1].T @ folds[1], 3)})
+    assert reducer.add_normals({i: (rows.T @ rows, len(rows)) for i, rows in enumerate(folds)})
+    design, data = reducer.finish(regbench.Space(np.ones(7)), 1.0)
+    assert list(design.unit_rows) == [40, 3, 30, 2]
+    for index, rows in enumerate(folds):
+        own = np.c_[design.operator, data][design.units == index]
+        np.testing.assert_allclose(own.T @ own, rows.T @ rows, rtol=1e-10)

@@ -1,5 +1,7 @@
 """Tall problems reduced block by block, so that memory does not grow with the rows."""
 
+from functools import reduce
+
 import numpy as np
 
 from regbench.problem.arrays import Array
@@ -23,20 +25,28 @@ class RowReducer:
 
     def add(self, rows: Array, group: int = 0) -> None:
         """Take in rows whose last column is the target."""
-        if not self.add_normal(rows.T @ rows, len(rows), group):
+        if not self.add_normals({group: (rows.T @ rows, len(rows))}):
             self.add_by_qr(rows, group)
 
     def add_by_qr(self, rows: Array, group: int = 0) -> None:
         self._factors[group] = by_qr(self._factors[group].reshape(-1, rows.shape[1]), rows)
         self._counts[group] += len(rows)
 
-    def add_normal(self, normal: Array, count: int, group: int = 0) -> bool:
-        """Take in `count` rows R by RᵀR, or return False if that would lose too many digits."""
-        earlier = self._factors[group].reshape(-1, len(normal))
-        if (factor := _by_cholesky(earlier.T @ earlier + normal, len(earlier) + count)) is not None:
-            self._factors[group] = factor
+    def add_normals(self, parts: dict[int, tuple[Array, int]]) -> bool:
+        """Take in each group's rows R by RᵀR and their count; False if that would lose digits.
+
+        The groups are judged together, since one alone may hardly see some unknown.
+        """
+        grams, rows = {}, 0
+        for group, (normal, count) in parts.items():
+            earlier = self._factors[group].reshape(-1, len(normal))
+            grams[group], rows = earlier.T @ earlier + normal, rows + len(earlier) + count
+        if (whole := _by_cholesky(reduce(np.add, grams.values()), rows)) is None:
+            return False
+        for group, (_, count) in parts.items():
+            self._factors[group] = whole if len(parts) == 1 else _root(grams[group])
             self._counts[group] += count
-        return factor is not None
+        return True
 
     def finish(self, space: Space, weight: float) -> tuple[Design, Array]:
         """The design and the data, with each row multiplied by `weight`."""
@@ -44,8 +54,8 @@ class RowReducer:
         stack = weight * np.vstack(factors)
         units = np.repeat(np.arange(len(factors)), [len(factor) for factor in factors])
         counts = self._counts[self._counts > 0]
-        operator = np.ascontiguousarray(stack[:, :-1])
-        return Design(operator, space, self.rows, units, counts), stack[:, -1:].copy()
+        operator, data = np.ascontiguousarray(stack[:, :-1]), stack[:, -1:].copy()
+        return Design(operator, space, self.rows, units, counts, only_data=data), data
 
 
 def _by_cholesky(gram: Array, count: int) -> Array | None:
@@ -62,6 +72,16 @@ def _by_cholesky(gram: Array, count: int) -> Array | None:
     updated = np.zeros((len(seen), len(gram)))
     updated[:, seen] = triangle * norms
     return updated
+
+
+def _root(gram: Array) -> Array:
+    """Rows with this Gram matrix, to rounding, even if it is singular."""
+    from scipy.linalg.lapack import dpstrf
+
+    norms = np.sqrt(gram.diagonal())
+    scales = np.where(norms > 0, norms, 1)
+    triangle, pivots, rank, _ = dpstrf(gram / np.outer(scales, scales))
+    return np.triu(triangle[: max(rank, 1)])[:, np.argsort(pivots)] * norms
 
 
 def by_qr(factor: Array, rows: Array) -> Array:

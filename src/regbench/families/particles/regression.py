@@ -1,6 +1,7 @@
 """From trajectories to the reduced rows of the regression for their kernel."""
 
 from collections.abc import Iterable, Iterator
+from itertools import batched, chain
 
 import numpy as np
 
@@ -20,27 +21,27 @@ def regress(blocks: Iterable[Array], gap: float, basis: Basis, folds: int) -> tu
     from regbench.families.particles.loops import assemble, assemble_normal
 
     reducer, gram = RowReducer(folds), np.zeros((basis.size, basis.size))
-    for fold, paths in _gathered(blocks, folds):
-        pairs, settings = np.zeros_like(gram), (gap, basis.radius, basis.pieces)
-        is_sparse = (paths.shape[2] - 1) * (basis.degree + 1) < basis.size / 2
-        if is_sparse and reducer.add_normal(
-            assemble_normal(paths, *settings, pairs), paths[:, 1:].size, fold
+    settings = gap, basis.radius, basis.pieces
+    for dealt in _rounds(blocks, folds):
+        pairs, shape = np.zeros_like(gram), dealt[0].shape
+        is_sparse = (shape[2] - 1) * (basis.degree + 1) < basis.size / 2
+        if is_sparse and reducer.add_normals(
+            {f: (assemble_normal(p, *settings, pairs), p[:, 1:].size) for f, p in dealt.items()}
         ):
             gram += pairs
             continue
         add = reducer.add_by_qr if is_sparse else reducer.add
-        for own, frames in pieces(paths.shape):
-            add(assemble(np.ascontiguousarray(paths[own, frames]), *settings, gram), fold)
-    return finished(reducer, gram, basis, paths.shape)
+        for fold, paths in dealt.items():
+            for own, frames in pieces(paths.shape):
+                add(assemble(np.ascontiguousarray(paths[own, frames]), *settings, gram), fold)
+    return finished(reducer, gram, basis, shape)
 
 
-def _gathered(blocks: Iterable[Array], folds: int) -> Iterator[tuple[int, Array]]:
-    waiting: dict[int, list[Array]] = {}
-    for index, paths in enumerate(blocks):
-        waiting.setdefault(fold := index % folds, []).append(paths)
-        if len(waiting[fold]) * paths.size >= GATHERED:
-            yield fold, np.concatenate(waiting.pop(fold))
-    yield from ((fold, np.concatenate(own)) for fold, own in waiting.items())
+def _rounds(blocks: Iterable[Array], folds: int) -> Iterator[dict[int, Array]]:
+    """Trajectories by fold."""
+    first = next(blocks := iter(blocks))
+    for own in batched(chain([first], blocks), folds * -(-GATHERED // first.size), strict=False):
+        yield {fold: np.concatenate(own[fold::folds]) for fold in range(min(folds, len(own)))}
 
 
 def pieces(shape: tuple[int, ...]) -> Iterator[tuple[slice, slice]]:
