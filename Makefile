@@ -6,13 +6,16 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constr
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest
 SOURCES := src tests benchmarks examples
 
-.PHONY: results test lint format test-cluster peers bench bytecode
+.PHONY: results test lint format test-slow test-cluster peers bench bytecode
 
 results: bytecode
 	$(BIN)/regbench run $(if $(filter-out all,$(CORES)),--cores $(CORES))
 
 test: lint bytecode
 	$(PYTEST) --numprocesses auto --dist worksteal
+
+test-slow: .venv/.has-test bytecode
+	$(PYTEST) --numprocesses auto --dist worksteal -m slow
 
 lint: .venv/.has-test
 	$(BIN)/ruff check $(SOURCES)

@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 PARTS = (
-    "peers", "factorisation", "components", "simulators", "iterative", "workflow", "overhead",
-    "accuracy", "default_rule", "noise", "operator_noise", "ablation", "size_limit",
-    "prediction", "sharp", "bounded", "images", "verdicts", "memory", "forecast",
+    "peers", "factorisation", "simulators", "memory", "components", "iterative", "workflow",
+    "overhead", "forecast", "accuracy", "default_rule", "noise", "operator_noise", "size_limit",
+    "prediction", "sharp", "bounded", "images", "verdicts", "ablation",
 )  # fmt: skip
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -13,6 +13,8 @@ from regbench.workflow import compute as computing
 from regbench.workflow.run import Run
 from tests.helpers import ROOT, cli, compute, edit, results_of, snakemake, write_study
 
+pytestmark = pytest.mark.slow
+
 DOWNSTREAM = f"""
 module regbench:
     snakefile: {str(ROOT / "Snakefile")!r}

@@ -10,6 +10,8 @@ import pytest
 import regbench
 from tests.helpers import ROOT, command
 
+pytestmark = pytest.mark.slow
+
 PACKAGED = ("src", "workflow", "config", "profiles")
 
 

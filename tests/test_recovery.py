@@ -18,6 +18,8 @@ import regbench
 from regbench.io.atomic import replacing
 from tests.helpers import ROOT, assert_same_bits, cli, command, compute, write_study
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def clean(tmp_path):
