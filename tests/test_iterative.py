@@ -13,6 +13,7 @@ import regbench
 from regbench.candidates.krylov import KrylovRun
 from regbench.families.classic import PROBLEMS, Classic
 from regbench.families.deconvolution import Deconvolution
+from regbench.families.holdout import Holdout
 from regbench.linalg import golub_kahan
 from regbench.regularizers.adaptive.large import WhitenedByWalk
 from regbench.regularizers.iterative import Idarr, Lsqr
@@ -143,3 +144,12 @@ def test_paths_that_are_held_together_share_one_room_and_change_nothing(method, 
     assert [isinstance(path.modes.vectors, np.ndarray) for path in paths[::5]] == [True, False]
     tight = select(problem, paths, method, Oracle())
     np.testing.assert_allclose(tight.solution, roomy.solution, atol=1e-8)
+
+
+@pytest.mark.parametrize("n", range(76, 86))
+def test_rounding_in_the_probes_gives_gcv_no_false_minimum(n):
+    """On a square operator of full rank, GCV levels off as λ falls."""
+    [problem] = Holdout(name="derivative", n=n, nsr=1e-3).generate()
+    [path] = Lsqr(hybrid=True).candidates(problem)
+    lowest, low = path.cross_validation(np.array([path.position(lam) for lam in (1e-22, 1e-12)]))
+    assert lowest == pytest.approx(low, rel=1e-3)

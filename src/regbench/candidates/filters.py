@@ -52,7 +52,9 @@ class FilterPath(Candidates):
     def residual_freedom(self, grid: Array) -> Array:
         _, damped, weights = self.trace_filters(grid)
         # m − Σf, without the subtraction that cancels when m is the rank.
-        return (max(self.modes.rows - weights.sum(), 0) + damped @ weights)[:, None]
+        spare = self.modes.rows - weights.sum()
+        # The weights of probes add up to m only to rounding, which must not pass for spare rows.
+        return (spare * (spare > 1e-10 * self.modes.rows) + damped @ weights)[:, None]
 
     def solutions(self, positions: Array) -> Array:
         solutions, weights = self.solutions_in_range(positions), self.null_weights(positions)
