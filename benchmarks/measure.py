@@ -21,6 +21,11 @@ def seconds(work: Callable[[], Any], budget: float = 0.5) -> float:
     return min(times)
 
 
+def seconds_in_turn(*works: Callable[[], Any], rounds: int = 4) -> list[float]:
+    """The best of each. They take turns, so that a machine's drift falls on all alike."""
+    return list(np.min([[seconds(work, 0.1) for work in works] for _ in range(rounds)], axis=0))
+
+
 def peak_megabytes(work: Callable[[], Any]) -> float:
     """Of what Python and NumPy allocate during the call."""
     tracemalloc.start()

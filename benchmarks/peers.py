@@ -12,7 +12,7 @@ from scipy.sparse.linalg import lsqr
 from sklearn.linear_model import RidgeCV
 
 import regbench
-from benchmarks.measure import problem, seconds, table
+from benchmarks.measure import problem, seconds, seconds_in_turn, table
 from regbench.peers.packages import reml
 
 SIZES = ((200, 50), (500, 100), (1000, 250), (2000, 500))
@@ -49,7 +49,6 @@ def ratios(columns: int) -> Iterator[list[Any]]:
     for (rows, unknowns), low_rank in product(SIZES, (False, True)):
         operator, data, truth, _ = problem(rows, unknowns, columns, low_rank)
         fit = regbench.solve(operator, data, "l2", "gcv")
-        own = seconds(partial(regbench.solve, operator, data, "l2", "gcv"))
         few = data[:, :LSQR_COLUMNS]
         peers = (
             (partial(pytikhonov_gcv, operator, data), 1),
@@ -57,12 +56,17 @@ def ratios(columns: int) -> Iterator[list[Any]]:
             (partial(lsqr_given_lam, operator, few, fit.lam), columns / few.shape[1]),
         )
         errors = np.linalg.norm(fit.solution - truth[:, None], axis=0)
-        row = [f"{rows} × {unknowns}, {'low' if low_rank else 'full'} rank", 1e3 * own]
-        row.append(own / seconds(partial(np.linalg.svd, operator, full_matrices=False)))
-        for peer, scale in peers:
+        own, svd, *others = seconds_in_turn(
+            partial(regbench.solve, operator, data, "l2", "gcv"),
+            partial(np.linalg.svd, operator, full_matrices=False),
+            *(peer for peer, _ in peers),
+            rounds=2 if columns * unknowns > 100_000 else 4,
+        )
+        row = [f"{rows} × {unknowns}, {'low' if low_rank else 'full'} rank", 1e3 * own, own / svd]
+        for (peer, scale), other in zip(peers, others, strict=True):
             theirs = np.linalg.norm(peer() - truth[:, None], axis=0)
             accuracy = np.median(theirs / errors[: len(theirs)])
-            row.append(f"{scale * seconds(peer, 0.2) / own:.3g}× ({accuracy:.2f})")
+            row.append(f"{scale * other / own:.3g}× ({accuracy:.2f})")
         yield row
 
 
@@ -76,8 +80,8 @@ def main() -> None:
     rows = []
     for low_rank in (False, True):
         operator, data, _, _ = problem(500, 100, COLUMNS, low_rank)
-        own = seconds(partial(regbench.solve, operator, data))
-        peer = seconds(partial(pytikhonov_gcv, operator, data))
+        ways = regbench.solve, pytikhonov_gcv
+        own, peer = seconds_in_turn(*(partial(way, operator, data) for way in ways))
         rows.append(["low" if low_rank else "full", 1e3 * own, 1e3 * peer, peer / own])
     headings = ("rank", "adaptive, ms", "pytikhonov GCV, ms", "ratio")
     table("The default on 500 × 100 with 500 right-hand sides", headings, rows)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 import regbench
-from benchmarks.measure import peak_megabytes, seconds, table
+from benchmarks.measure import peak_megabytes, seconds, seconds_in_turn, table
 from regbench.families.mean_field.family import MeanField
 from regbench.families.mean_field.solver import Stepper
 from regbench.families.particles.family import Particles
@@ -77,7 +77,7 @@ def main() -> None:
         reference = family.simulation().run()
         problems = family.problems(family.draws(0, range(10_000), reference))
         ways = partial(whole, problems), partial(blockwise, family, reference)
-        (found, expected), (quick, slow) = (way() for way in ways), map(seconds, ways)
+        (found, expected), (quick, slow) = (way() for way in ways), seconds_in_turn(*ways)
         apart = abs(found - expected).max() / abs(expected).max()
         row = [baseline / own, 1e3 * quick, slow / quick, apart, peak_megabytes(ways[0])]
         rows.append([f"{model}, {count:,}, {intervals}", *row])

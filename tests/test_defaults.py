@@ -312,3 +312,19 @@ def test_nothing_jumps_at_the_size_limit(kind, monkeypatch):
     fit = regbench.solve(operator, data)
     assert not fit.problem.design.is_direct
     assert errors(fit, truth) < max(1.5 * factored, 1e-6)
+
+
+@pytest.mark.parametrize("rows", [40, 60, 200])
+@pytest.mark.parametrize("sigma", [None, 1e-3])
+def test_scores_that_are_still_falling_are_skipped_and_change_nothing(rows, sigma, monkeypatch):
+    t, x = np.linspace(0, 1, rows)[:, None], np.linspace(0, 1, 60)
+    operator, rng = np.exp(-60 * (t - x) ** 2) / 60, np.random.default_rng(rows)
+    truths = np.sin(np.outer(x, rng.uniform(1, 15, 24))) + (x[:, None] > 0.4) * (np.arange(24) % 2)
+    data = rng.normal(operator @ truths, np.geomspace(1e-5, 1e-2, 24))
+    skipping = regbench.solve(operator, data, sigma=sigma)
+    monkeypatch.setattr("regbench.regularizers.adaptive.evidence.MANY_COLUMNS", 100)
+    scanning = regbench.solve(operator, data, sigma=sigma)
+    assert list(skipping.prior) == list(scanning.prior)
+    assert list(skipping.status) == list(scanning.status)
+    np.testing.assert_allclose(skipping.solution, scanning.solution, atol=1e-7)
+    np.testing.assert_allclose(skipping.std, scanning.std, atol=1e-7)

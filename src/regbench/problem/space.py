@@ -221,7 +221,8 @@ def exploration_measure(operator: Matrix) -> Array:
     if hasattr(operator, "absolute_column_sums"):
         sums = operator.absolute_column_sums()
     elif isinstance(operator, np.ndarray):
-        sums = sum(abs(operator[rows]).sum(axis=0) for rows in cached_runs(*operator.shape))
+        ones = np.ones(len(operator))  # a product is quicker than a sum
+        sums = sum(ones[rows] @ abs(operator[rows]) for rows in cached_runs(*operator.shape))
     else:
         sums = np.asarray(abs(operator).sum(axis=0), dtype=float).ravel()
     return sums / sums.sum()

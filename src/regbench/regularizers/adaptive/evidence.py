@@ -17,6 +17,8 @@ STEP = 0.5
 ROUNDING = 100 * EPS
 # This far below the last mode, in log λ, a fit passes all but a thousandth of it.
 EXACT_BELOW = 7.0
+# With this many right-hand sides, the scores cost more than the filters.
+MANY_COLUMNS = 16
 
 # For each λ and right-hand side: the score, and the noise's variance.
 Curves = tuple[Array, Array]
@@ -95,7 +97,8 @@ class Evidence:
 
 
 def weigh(path: SmoothPath, rows: Rows) -> Evidence:
-    grid, modes = path.grid(STEP), path.modes
+    whole, modes = path.grid(STEP), path.modes
+    grid = _past_falling(path, rows, whole) if path.width >= MANY_COLUMNS else whole
     levels = _levels(path, rows, grid, slice(None))
     least = np.array([curve[MARGIN:-MARGIN].min(axis=0) for curve, _ in levels.values()])
     level = np.array(list(levels))[least.argmin(axis=0)]
@@ -119,8 +122,22 @@ def weigh(path: SmoothPath, rows: Rows) -> Evidence:
         blind = is_blind & (last > place) & np.isfinite(noisy).any(axis=0)
         widest = grid[last], noise[last, np.arange(path.width)]
         cautious = np.where(blind, widest[0], cautious[0]), np.where(blind, widest[1], variance)
-    choice.curve, curves = None, partial(_levels, path, rows, grid)
+    choice.grid, choice.curve, curves = whole, None, partial(_levels, path, rows, whole)
     return Evidence(choice, score + trend_score, variance, level, cautious, trend_score, curves)
+
+
+def _past_falling(path: SmoothPath, rows: Rows, grid: Array) -> Array:
+    """The grid without the low λ at which every score is sure to be still falling.
+
+    In log λ a score has the slope (Σ f·g·β²/variance − Σf)/2, and the residual bounds the variance.
+    """
+    modes, (passed, damped) = path.modes, path.filters(grid)
+    rest = rows.outside if rows.spare and rows.outside is not None else modes.outside_residual
+    variances = np.minimum(rest / rows.count, (rows.sigma or np.inf) ** 2)
+    falls = (passed * damped) @ (modes.beta**2 / variances).max(axis=1) < passed.sum(axis=1)
+    trimmed = grid[max(int(falls.argmin()) - MARGIN - 2, 0) :]
+    # An exact fit is sought at the grid's own end.
+    return trimmed if trimmed[0] > path.last_cutoff - EXACT_BELOW else grid
 
 
 def _with_noise(levels: dict[str, Curves]) -> Curves:
