@@ -77,7 +77,8 @@ def main() -> None:
         reference = family.simulation().run()
         problems = family.problems(family.draws(0, range(10_000), reference))
         ways = partial(whole, problems), partial(blockwise, family, reference)
-        (found, expected), (quick, slow) = (way() for way in ways), seconds_in_turn(*ways)
+        found, expected = (way() for way in ways)  # before the timing moves on to other seeds
+        quick, slow = seconds_in_turn(*ways)
         apart = abs(found - expected).max() / abs(expected).max()
         row = [baseline / own, 1e3 * quick, slow / quick, apart, peak_megabytes(ways[0])]
         rows.append([f"{model}, {count:,}, {intervals}", *row])
