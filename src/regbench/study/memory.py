@@ -19,7 +19,7 @@ from regbench.selectors.cv import CrossValidation
 from regbench.selectors.pilot import Pilot
 
 # Python with NumPy and SciPy; and with pandas and Matplotlib too, drawing a page.
-COMPUTING, PRESENTING = 90, 300
+COMPUTING, PRESENTING = 90, 330
 # A cluster is asked for this much more, for users' own code.
 HEADROOM = 700
 NUMBER = 8e-6
@@ -49,13 +49,13 @@ def _factoring(size: Size, columns: int, methods: Sequence[object]) -> float:
     if not can_factor(rows, unknowns):
         return 4.5 * rows * coarse_size(rows, unknowns) * fits_default + (60 + 4 * columns) * length
 
-    copies = (2 if fits_default or not size.low_rank else 1.5) + size.implicit
+    copies = (1.5 if size.low_rank else 2) + size.implicit
     numbers = copies * rows * unknowns + 10 * rank**2 + 2 * columns * length
     numbers += (0 if size.low_rank else 3) * rank * (unknowns - rank)  # wide vectors
     priors = _priors(size, columns) + 20 * batch if fits_default and not is_large_picture else 0
     rules = (method for method in methods if isinstance(method, CrossValidation))
     folds = max((r.folds if r.keeps_folds(rows, unknowns) else 1 for r in rules), default=0)
-    numbers += max(priors, folds * (1.6 * rows + 2 * rank) * unknowns)
+    numbers += max(priors, folds * (1.6 * rows + 1.5 * rank) * unknowns)
     if can_factor(unknowns, unknowns):  # the root of a penalty that is not along a line
         is_given = any(isinstance(method, Tikhonov) for method in methods)
         on_lattice = size.picture and any(isinstance(method, H1) for method in methods)
