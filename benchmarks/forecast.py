@@ -50,6 +50,7 @@ PROBLEMS: list[tuple[dict[str, Any], int]] = [
     ({"family": "deconvolution", "n": 2500, "kernel": "box"}, 1),
     ({"family": "operator", "functions": 300, "basis": "splines", "intervals": 40}, 3),
     ({"family": "particles", "model": "lennard_jones", "intervals": 1200}, 1),
+    ({"family": "wave", "nodes": 1024, "snapshots": 40, "waves": 20}, 3),
     ({"family": "matrix", "operator": "A.npy", "truth": "x.npy"}, 250),
 ]
 METHODS = {
